@@ -1,0 +1,58 @@
+#include "analyzers/cli/help.h"
+
+static void add_indented(Buffer *out, const char *lines) {
+  for (Slice rest = slice_of(lines), line; slice_split(&rest, '\n', &line) && slice_length(line) > 0;)
+    buffer_printf(out, "  %.*s\n", (int)slice_length(line), line.begin);
+}
+
+void add_format_names(Buffer *out, const Command *command, const char *separator) {
+  const char *before = "";
+  for (Format format = 0; format < FORMAT_COUNT; format++) {
+    if (command->formats & FORMAT_BIT(format)) {
+      buffer_printf(out, "%s%s", before, FORMAT_NAMES[format]);
+      before = separator;
+    }
+  }
+}
+
+static void add_options(Buffer *out, const Command *command) {
+  enum { HELP_COLUMN = 24 };
+  for (const OptionInfo *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+    if (!(command->option_groups & option->group))
+      continue;
+    size_t start = out->count;
+    buffer_add(out, "  ");
+    if (option->letter)
+      buffer_printf(out, "-%c, ", option->letter);
+    buffer_printf(out, "--%s %s", option->name, option->value_name ? option->value_name : "");
+    buffer_repeat(out, ' ', HELP_COLUMN - min_size(out->count - start, HELP_COLUMN - 1));
+    if (strcmp(option->name, "format") == 0)
+      add_format_names(out, command, ", ");
+    else
+      buffer_add(out, option->help);
+    buffer_add(out, "\n");
+  }
+}
+
+void add_help(Buffer *out, const Command *command, bool lists_commands) {
+  if (lists_commands) {
+    buffer_add(
+        out, "tracecsv turns profiler traces and tables into exact timings, diffs and a regression gate.\n\n"
+             "Usage: tracecsv [COMMAND] [OPTION...] [INPUT...]\n\n"
+             "An INPUT is a trace, a printed profiler table or a timings CSV, plain or gzipped; a folder of "
+             "traces;\n"
+             "or standard input ('-', or none).\n\nCommands (each has its own --help):\n");
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+      buffer_printf(out, "  %-10s%s%s\n", COMMANDS[i].name, COMMANDS[i].summary, i ? "" : " (the default)");
+  } else {
+    buffer_printf(out, "tracecsv %s: %s.\n\nUsage: tracecsv %s [OPTION...] %s\n", command->name,
+                  command->summary, command->name, command->operands);
+  }
+  buffer_add(out, "\nExamples:\n");
+  add_indented(out, command->examples);
+  buffer_printf(out, "\n%s\nOptions:\n", command->details);
+  add_options(out, command);
+  buffer_add(
+      out,
+      "\nExit codes: 0 done, 1 regression, 2 error, 3 an input is incomplete, 4 suspected regression.\n");
+}

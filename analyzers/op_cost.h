@@ -1,0 +1,19 @@
+// The arithmetic and memory traffic that an op needs, from its shapes and dtypes.
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+  double flops, bytes; // NaN where unknown
+} OpCost;
+
+// The args of the op as the trace gives them; any may be NULL.
+typedef struct {
+  const char *name, *shapes, *types, *concrete_inputs;
+} OpCall;
+
+// `dtype` gets the type of the op's main tensor, or "".
+enum { DTYPE_SIZE = 48 };
+OpCost op_cost(OpCall call, char dtype[DTYPE_SIZE]);
+// The bytes in one element, or NaN.
+double dtype_size(const char *dtype);

@@ -1,0 +1,47 @@
+// The stack of each host span, with backward work under the forward code that caused it.
+#pragma once
+
+#include "analyzers/timeline/timeline.h"
+#include "core/stack_tree.h"
+
+// From `time` on, a thread's Python frames are these.
+typedef struct {
+  int64_t time;
+  uint32_t thread, node;
+} FrameChange;
+
+// A frame that was entered.
+typedef struct {
+  uint32_t node;
+  uint32_t row; // of `Trace.frames`
+} FrameCall;
+
+typedef struct Stacks {
+  StackTree tree;
+  uint32_t *node; // for each row of `Trace.host`: its stack at its start, itself included if it is a frame
+  bool *is_call;  // for each row of `Trace.host`: whether it is a frame of its stack
+  Vec(FrameChange) changes; // by thread, then time
+  Vec(FrameCall) calls;
+  bool has_frames;
+} Stacks;
+
+extern const char *const STACK_MODE_NAMES[STACK_MODE_COUNT];
+
+void stacks_needs(StackMode mode, TraceNeeds *needs);
+const Stacks *timeline_stacks(Timeline *timeline, StackMode mode);
+// Fails, saying how to record them, if the trace lacks the Python frames that the mode needs.
+bool timeline_require_frames(Timeline *timeline, StackMode mode, Error *error);
+// Python stacks where the trace has them, else annotations.
+StackMode timeline_default_stack_mode(const Timeline *timeline);
+
+// A stretch of time in which `span` is the innermost on its thread. An op has one stack throughout, but an
+// annotation holds Python code, whose frames come and go.
+typedef struct {
+  uint32_t span;
+  int64_t from, to;
+  size_t hint; // speeds up a series of stretches
+} Stretch;
+
+// Takes the first part that has one stack off the stretch. False once it is empty.
+bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
+                      int64_t *duration);

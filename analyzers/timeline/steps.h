@@ -1,0 +1,26 @@
+// The steps of a trace. A trace that marks none is one step.
+#pragma once
+
+#include "analyzers/timeline/timeline.h"
+
+typedef struct {
+  int64_t number;                   // BLANK where the whole trace is the step
+  int64_t start, end;               // on the host
+  int64_t window_start, window_end; // with its device work; windows never overlap
+  bool waits_for_warm_up;
+} Step;
+
+typedef struct Steps {
+  Vec(Step) list; // in order of time
+  bool are_marked;
+  uint32_t *of_device_event; // for each row of `Trace.device`: a step, or NONE
+} Steps;
+
+// Without the windows, which take longer to find.
+const Steps *timeline_host_steps(Timeline *timeline);
+const Steps *timeline_steps(Timeline *timeline);
+
+// The step whose host span holds the time, or NONE. `hint` speeds up a series of calls; start it at 0.
+uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint);
+// Appends advice on --step-name, naming the annotations that repeat.
+void steps_suggest_names(Timeline *timeline, Buffer *out);

@@ -1,0 +1,25 @@
+# Finds a C library by its header and file, as the imported target lib::NAME.
+function(find_c_library name header)
+  cmake_parse_arguments(PARSE_ARGV 2 LIBRARY "REQUIRED" "PACKAGE" "")
+  find_path(${name}_INCLUDE_DIR ${header})
+  find_library(${name}_LIBRARY ${name})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    add_library(lib::${name} UNKNOWN IMPORTED)
+    set_target_properties(lib::${name} PROPERTIES
+      IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+  elseif(LIBRARY_REQUIRED)
+    message(FATAL_ERROR "The ${name} library is missing. On Debian and Ubuntu it is ${LIBRARY_PACKAGE}; "
+                        "./dev build installs all that is needed.")
+  endif()
+endfunction()
+
+find_package(Threads REQUIRED)
+find_c_library(jansson jansson.h REQUIRED PACKAGE libjansson-dev)
+find_c_library(csv csv.h REQUIRED PACKAGE libcsv-dev)
+find_c_library(z zlib.h REQUIRED PACKAGE zlib1g-dev)
+if(TRACECSV_ISAL)
+  find_c_library(isal isa-l/igzip_lib.h)
+endif()
+if(TRACECSV_TESTS)
+  find_c_library(criterion criterion/criterion.h)
+endif()

@@ -1,0 +1,16 @@
+// Input past one of these is refused. docs/inputs.md states them for users.
+#pragma once
+
+enum {
+  MIB = 1 << 20,
+  LIMIT_EVENT_BYTES = 64 * MIB, // also one metadata value
+  LIMIT_JSON_DEPTH = 512,
+  LIMIT_DISTINCT_TEXTS = 4000000, // in one trace
+  LIMIT_DISTINCT_TEXT_BYTES = 256 * MIB,
+  LIMIT_THREADS = 2000000,
+  LIMIT_EVENTS = 2000000000,
+  LIMIT_LINE_BYTES = 64 * MIB, // of a log
+  LIMIT_CSV_BYTES = 256 * MIB,
+  LIMIT_SUMMARY_ROWS = 1000000, // of the printed tables or the CSV in one input
+  LIMIT_STACK_DEPTH = 4096,
+};

@@ -1,0 +1,13 @@
+#include "core/notes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void notes_add(Notes *notes, const char *format, ...) {
+  char text[2048];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  pool_intern_text(notes, text);
+}

@@ -1,0 +1,8 @@
+// Remarks that go with a result, each kept once. All zeros is none.
+#pragma once
+
+#include "core/pool.h"
+
+typedef Pool Notes;
+
+void notes_add(Notes *notes, const char *format, ...) PRINTF_LIKE(2);

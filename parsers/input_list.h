@@ -1,0 +1,28 @@
+// Turns the paths that a user named into files to read: a folder stands for the traces in it or, only if it
+// has none, those in its subfolders.
+#pragma once
+
+#include "parsers/detect.h"
+
+typedef struct {
+  char *path;
+  const char *label; // for messages
+  size_t subfolder;  // 0 unless it was found in a subfolder of a named folder
+  uint64_t size;     // 0 if unknown
+  Source *source;    // once opened
+  InputFormat format;
+} Input;
+
+// All zeros is empty.
+typedef struct {
+  Vec(Input) inputs;
+  size_t subfolders;
+} InputList;
+
+// `path` may be "-" for standard input.
+bool input_list_add(InputList *list, const char *path, Error *error);
+void input_list_free(InputList *list);
+
+// Opens the input and detects its format, unless that is done.
+bool input_open(Input *input, atomic_uint_fast64_t *bytes_read, Error *error);
+void input_close(Input *input);

@@ -1,0 +1,167 @@
+#include "parsers/summary/csv_sheets.h"
+
+#include "core/limits.h"
+#include "parsers/summary/fields.h"
+#include "parsers/summary/quantity.h"
+
+#include <csv.h>
+
+enum { TITLE_LINES = 100, MOST_COLUMNS = 1000, READ_BYTES = 64 << 10 };
+
+typedef struct {
+  Sheets *sheets; // NULL while only looking for a header
+  Error *error;
+  uint64_t line;
+  Buffer text;        // the cells of the row in hand, each terminated
+  Vec(size_t) starts; // where they are in `text`
+  bool found_header, is_last_row, failed;
+} Reader;
+
+static void take_cell(void *bytes, size_t length, void *context) {
+  Reader *reader = context;
+  Slice cell = length ? (Slice){bytes, (const char *)bytes + length} : slice_of("");
+  if (slice_starts_with(cell, BYTE_ORDER_MARK))
+    cell.begin += strlen(BYTE_ORDER_MARK);
+  if (reader->starts.count > MOST_COLUMNS)
+    return;
+  vec_push(&reader->starts, reader->text.count);
+  if (!buffer_add_utf8(&reader->text, cell) && reader->found_header && reader->sheets && !reader->failed)
+    reader->failed = !fail(reader->error, "line %ju is not UTF-8; save the file as \"CSV UTF-8\"",
+                           (uintmax_t)reader->line);
+  vec_push(&reader->text, '\0');
+}
+
+static const char *cell_at(const Reader *reader, size_t column) {
+  const char *cell = reader->text.items + reader->starts.items[column];
+  return cell + (*cell == '\'' && looks_like_formula(cell));
+}
+
+static bool is_header(const Reader *reader) {
+  bool has_name = false, has_figure = false;
+  for (size_t i = 0; i < reader->starts.count; i++) {
+    Slice cell = slice_trim(slice_of(cell_at(reader, i)));
+    has_name |= slice_equals_ignoring_case(cell, "name") || slice_equals_ignoring_case(cell, "key");
+  }
+  for (size_t i = 0; i < reader->starts.count && has_name; i++)
+    has_figure |= field_of(slice_of(cell_at(reader, i))).role == FIELD_FIGURE;
+  return has_figure;
+}
+
+// Scripts copy rulers and footers along with the rows.
+static bool is_decoration(const Reader *reader, size_t filled) {
+  const char *first = cell_at(reader, 0);
+  bool is_ruler = true;
+  for (size_t i = 0; i < filled; i++)
+    is_ruler &= cell_at(reader, i)[strspn(cell_at(reader, i), "- ")] == '\0';
+  return is_ruler || (filled == 1 && (strstr(first, " time total:") || starts_with(first, "sep=")));
+}
+
+static bool add_row(Reader *reader) {
+  Sheets *sheets = reader->sheets;
+  size_t filled = reader->starts.count;
+  while (filled > 0 && *cell_at(reader, filled - 1) == '\0')
+    filled--;
+  if (is_header(reader)) {
+    Sheet *sheet = sheets ? sheets_add(sheets) : NULL;
+    for (size_t i = 0; i < filled && sheet; i++)
+      vec_push(&sheet->headers, arena_copy(&sheets->texts, slice_trim(slice_of(cell_at(reader, i)))));
+    return reader->found_header = true;
+  }
+  if (!sheets || !reader->found_header || filled == 0 || is_decoration(reader, filled))
+    return true;
+  Sheet *sheet = &vec_last(&sheets->list);
+  if (filled > sheet->headers.count)
+    return fail(reader->error,
+                "line %ju has %zu cells, but the header has %zu; a cell that holds '%c' needs quotes",
+                (uintmax_t)reader->line, filled, sheet->headers.count, sheets->delimiter);
+  if (reader->is_last_row && reader->starts.count < sheet->headers.count) {
+    oddities_note(&sheets->oddities, ODD_LOST_ROW, reader->line);
+    return sheet->lacks_rows = true;
+  }
+  const char **cells = sheets_add_row(sheets, sheet, reader->line, reader->error);
+  for (size_t i = 0; i < filled && cells; i++)
+    cells[i] = *cell_at(reader, i) ? arena_text(&sheets->texts, cell_at(reader, i)) : "";
+  return cells != NULL;
+}
+
+static void take_row(int terminator, void *context) {
+  Reader *reader = context;
+  reader->is_last_row = terminator == -1;
+  reader->failed = reader->failed || !add_row(reader);
+  reader->text.count = reader->starts.count = 0;
+}
+
+static void *resize_for_libcsv(void *block, size_t size) {
+  return memory_resize(block, size, 1);
+}
+
+static int is_padding(unsigned char c) {
+  return c == ' ';
+}
+
+static void start_parser(struct csv_parser *parser, char delimiter) {
+  csv_init(parser, 0);
+  csv_set_delim(parser, (unsigned char)delimiter);
+  csv_set_space_func(parser, is_padding);
+  csv_set_realloc_func(parser, resize_for_libcsv);
+  csv_set_blk_size(parser, MIB); // libcsv grows a cell by this much at a time
+}
+
+// Line by line, so that each row knows its line.
+static void parse(struct csv_parser *parser, Reader *reader, Slice text, uint64_t last_line) {
+  while (text.begin < text.end && !reader->failed && reader->line <= last_line) {
+    const char *newline = memchr(text.begin, '\n', slice_length(text)),
+               *end = newline ? newline + 1 : text.end;
+    if (slice_starts_with(text, BYTE_ORDER_MARK "\""))
+      text.begin += strlen(BYTE_ORDER_MARK);
+    csv_parse(parser, text.begin, (size_t)(end - text.begin), take_cell, take_row, reader);
+    reader->line += newline != NULL;
+    text.begin = end;
+  }
+}
+
+static void finish(struct csv_parser *parser, Reader *reader) {
+  csv_fini(parser, take_cell, take_row, reader);
+  csv_free(parser);
+  vec_free(&reader->text);
+  vec_free(&reader->starts);
+}
+
+char csv_find_delimiter(Slice head) {
+  char candidates[] = {',', ';', '\t', '|', ','};
+  if (slice_starts_with(head, "name") && slice_length(head) > 4) // --delimiter allows any
+    candidates[4] = head.begin[4];
+  for (size_t i = 0; i < sizeof candidates; i++) {
+    // A table in Markdown has bars too, but text after it.
+    if (candidates[i] == '|' && (slice_find(head, "-|") || slice_find(head, "- |") || slice_find(head, ":|")))
+      continue;
+    struct csv_parser parser;
+    Reader reader = {.line = 1};
+    start_parser(&parser, candidates[i]);
+    parse(&parser, &reader, head, TITLE_LINES);
+    finish(&parser, &reader);
+    if (reader.found_header)
+      return candidates[i];
+  }
+  return '\0';
+}
+
+bool csv_read_sheets(Source *source, char delimiter, Sheets *sheets, Error *error) {
+  struct csv_parser parser;
+  Reader reader = {.sheets = sheets, .error = error, .line = 1};
+  sheets->delimiter = delimiter;
+  start_parser(&parser, delimiter);
+  char *block = NEW_ARRAY(char, READ_BYTES);
+  size_t total = 0;
+  for (size_t length = READ_BYTES; length == READ_BYTES && !reader.failed;) {
+    reader.failed = !source_read(source, block, READ_BYTES, &length, error);
+    if (!reader.failed && ((total += length) > LIMIT_CSV_BYTES || source->size > LIMIT_CSV_BYTES))
+      reader.failed = !fail(error, "the CSV is longer than the limit of %d MiB", LIMIT_CSV_BYTES / MIB);
+    parse(&parser, &reader, (Slice){block, block + (reader.failed ? 0 : length)}, UINT64_MAX);
+  }
+  free(block);
+  finish(&parser, &reader);
+  if (source->was_cut)
+    oddities_note(&sheets->oddities, ODD_CUT_SHORT, total);
+  return !reader.failed && sheets_find_decimal_mark(sheets, error);
+}

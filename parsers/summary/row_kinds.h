@@ -1,0 +1,14 @@
+// PyTorch's table does not say what its rows are, so this works it out from their names and figures.
+#pragma once
+
+#include "core/timings.h"
+
+typedef struct {
+  TimingKey key;
+  int64_t figures[FIGURE_COUNT];
+  double flops;
+  bool is_dropped; // it repeats time that other rows hold
+} SheetRow;
+
+// Sets each row's kind, and blanks the figures that do not apply to it.
+void infer_row_kinds(SheetRow *rows, size_t count);

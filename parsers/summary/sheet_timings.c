@@ -1,0 +1,214 @@
+#include "parsers/summary/sheet_timings.h"
+
+#include "parsers/summary/fields.h"
+#include "parsers/summary/quantity.h"
+#include "parsers/summary/row_kinds.h"
+
+typedef struct {
+  Sheets *sheets;
+  const Sheet *sheet;
+  Field *fields;
+  Vec(SheetRow) rows;
+  unsigned present; // FIGURE_BITs
+  bool has_kinds;
+  int64_t rounding[FIGURE_COUNT]; // how far the sum of a column can be off
+} Reading;
+
+static bool read_fields(Reading *reading, Timings *timings, Error *error) {
+  const Sheet *sheet = reading->sheet;
+  for (size_t i = 0; i < sheet->headers.count; i++) {
+    Field field = reading->fields[i] = field_of(slice_of(sheet->headers.items[i]));
+    for (size_t j = 0; j < i && field.role != FIELD_UNKNOWN && field.role != FIELD_UNUSED; j++)
+      if (reading->fields[j].role == field.role && reading->fields[j].index == field.index)
+        return fail(error, "the columns '%s' and '%s' hold the same thing; remove one",
+                    sheet->headers.items[j], sheet->headers.items[i]);
+    if (field.role == FIELD_KEY)
+      keys_add(&timings->keys, (Key)field.index);
+    unsigned bit = field.role == FIELD_FIGURE  ? FIGURE_BIT(field.index)
+                   : field.role == FIELD_FLOPS ? FLOPS_BIT
+                                               : 0;
+    reading->present |= bit;
+    timings->given_extras |= field.is_printed ? 0 : bit;
+    reading->has_kinds |= field.role == FIELD_KIND;
+  }
+  timings->given_extras &= ~(FIGURE_BIT(FIGURE_WALL) - 1);
+  timings->absent_figures |= ~reading->present;
+  if (!(reading->present & (FIGURE_BIT(FIGURE_SELF_CPU) | FIGURE_BIT(FIGURE_CPU_TOTAL))) &&
+      sheet_find_column(sheet, "op") != SIZE_MAX)
+    return fail(
+        error,
+        "this is the output of another command than timings, which cannot be read back; use the trace");
+  return true;
+}
+
+// PyTorch prints the innermost frame first.
+static const char *root_first(Sheets *sheets, const char *stack) {
+  Buffer reversed = {0};
+  buffer_add_reversed(&reversed, stack, ';');
+  const char *kept = arena_copy(&sheets->texts, buffer_slice(&reversed));
+  vec_free(&reversed);
+  return kept;
+}
+
+static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow *row) {
+  char mark = reading->sheets->decimal_mark;
+  Quantity quantity;
+  switch (field.role) {
+  case FIELD_NAME:
+    row->key.name = cell;
+    return *cell != '\0';
+  case FIELD_KIND:
+    for (row->key.kind = 0; row->key.kind < KIND_COUNT; row->key.kind++)
+      if (slice_equals_ignoring_case(slice_trim(slice_of(cell)), KIND_NAMES[row->key.kind]))
+        return true;
+    return false;
+  case FIELD_KEY:
+    row->key.keys[field.index] = !*cell ? NULL
+                                 : field.index == KEY_STACK && field.is_printed
+                                     ? root_first(reading->sheets, cell)
+                                     : cell;
+    return true;
+  case FIELD_FIGURE:
+    if (!quantity_parse(slice_of(cell), field.type, mark, &quantity))
+      return false;
+    row->figures[field.index] = quantity.value;
+    add_to(&reading->rounding[field.index], quantity.has_unit ? (quantity.precision + 1) / 2 : 1);
+    return true;
+  case FIELD_FLOPS:
+    return quantity_parse_huge(slice_of(cell), field.index, mark, &row->flops);
+  default:
+    return true;
+  }
+}
+
+static bool read_rows(Reading *reading, Error *error) {
+  const Sheet *sheet = reading->sheet;
+  for (size_t i = 0; i < sheet->lines.count; i++) {
+    SheetRow row = {.key.name = "", .flops = NAN};
+    for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
+      row.figures[figure] = BLANK;
+    for (size_t column = 0; column < sheet->headers.count; column++) {
+      const char *cell = sheet_row(sheet, i)[column];
+      if (!read_cell(reading, reading->fields[column], cell, &row))
+        return fail(
+            error,
+            "line %ju: '%.80s' cannot stand in the column '%s'; correct the cell, or remove the row if "
+            "it is a total or a remark",
+            (uintmax_t)sheet->lines.items[i], cell, sheet->headers.items[column]);
+    }
+    vec_push(&reading->rows, row);
+  }
+  return true;
+}
+
+static int64_t sum_of(const Reading *reading, Figure figure, bool device_rows) {
+  int64_t sum = BLANK;
+  vec_each (row, &reading->rows)
+    if (!row->is_dropped && kind_is_device(row->key.kind) == device_rows)
+      add_recorded(&sum, row->figures[figure]);
+  return sum;
+}
+
+// By how much a sum exceeds a total, beyond what rounding explains. A footer has four digits or more.
+static double excess(int64_t sum, int64_t total, int64_t rounding) {
+  double gap = (double)sum - (double)total, slack = (double)rounding + fabs((double)total) / 2000;
+  return sum == BLANK || total == BLANK || fabs(gap) <= slack ? 0 : gap;
+}
+
+// Finds the totals, and whether the rows fall short of them.
+static void check_totals(const Reading *reading, Timings *timings) {
+  const Sheet *sheet = reading->sheet;
+  int64_t self_cpu = sum_of(reading, FIGURE_SELF_CPU, false),
+          shares = sum_of(reading, FIGURE_SELF_CPU_PCT, false);
+  int64_t held = sum_of(reading, FIGURE_SELF_DEVICE, false),
+          done = sum_of(reading, FIGURE_DEVICE_TOTAL, true);
+  int64_t device_rounding = reading->rounding[FIGURE_DEVICE_TOTAL];
+  bool is_cut =
+      sheet->lacks_rows ||
+      excess(or_zero(done),
+             done == BLANK && held > 0 && sheet->total_device != BLANK ? BLANK : sheet->total_device,
+             device_rounding) < 0;
+  if (sheet->total_self_cpu != BLANK)
+    is_cut |= excess(self_cpu, sheet->total_self_cpu, reading->rounding[FIGURE_SELF_CPU]) < 0;
+  else
+    is_cut |=
+        !reading->sheets->delimiter || (shares > 0 && shares < 10000 - (int64_t)reading->rows.count / 2 - 1);
+  if (reading->has_kinds && held != BLANK)
+    is_cut |= excess(or_zero(done), held, device_rounding) != 0;
+  if (excess(done, sheet->total_device, device_rounding) > 0)
+    oddities_note(&reading->sheets->oddities, ODD_DEVICE_ROWS_EXCEED_TOTAL, sheet->lines.items[0]);
+  timings->cut_sources |= is_cut;
+  int64_t implied = is_cut && shares > 0 ? scaled(self_cpu, 10000, shares) : self_cpu;
+  add_to(&timings->totals.self_cpu,
+         or_zero(sheet->total_self_cpu != BLANK ? sheet->total_self_cpu : implied));
+  add_to(&timings->totals.device,
+         or_zero(sheet->total_device != BLANK ? sheet->total_device : max_i64(held, done)));
+}
+
+static void add_rows(const Reading *reading, const char *table_number, Timings *timings) {
+  Pool cut_keys = {0};
+  Vec(uint32_t) occurrences = {0};
+  vec_each (row, &reading->rows) {
+    if (row->is_dropped)
+      continue;
+    row->key.keys[KEY_TABLE] = table_number ? table_number : row->key.keys[KEY_TABLE];
+    if (ends_with(row->key.name, "...")) {
+      uint32_t id = pool_intern(&cut_keys, &timings_row(timings, row->key)->key, sizeof(const TimingKey *));
+      vec_extend(&occurrences, id + 1, 0);
+      row->key.occurrence = occurrences.items[id]++;
+    }
+    timings_add_part(timings_row(timings, row->key), row->figures, row->flops);
+  }
+  pool_free(&cut_keys);
+  vec_free(&occurrences);
+}
+
+bool sheets_to_timings(Sheets *sheets, size_t first, size_t end, Timings *timings, Error *error) {
+  bool succeeded = true;
+  if (end - first > 1)
+    keys_add(&timings->keys, KEY_TABLE);
+  for (size_t i = first; i < end && succeeded; i++) {
+    const Sheet *sheet = &sheets->list.items[i];
+    Reading reading = {.sheets = sheets, .sheet = sheet, .fields = NEW_ZEROED(Field, sheet->headers.count)};
+    succeeded = read_fields(&reading, timings, error) && read_rows(&reading, error);
+    if (succeeded && reading.rows.count > 0) {
+      char number[NUMBER_TEXT_SIZE];
+      decimal_format(number, (int64_t)(i - first + 1), 0, '.');
+      if (!reading.has_kinds)
+        infer_row_kinds(reading.rows.items, reading.rows.count);
+      check_totals(&reading, timings);
+      add_rows(&reading, end - first > 1 ? number : NULL, timings);
+    }
+    free(reading.fields);
+    vec_free(&reading.rows);
+  }
+  timings->sources = 1;
+  return succeeded;
+}
+
+bool sheets_printed_cells(const Sheets *sheets, Table *table) {
+  bool are_several = sheets->list.count > 1;
+  table_add_columns(table, &KEY_COLUMNS[KEY_TABLE], are_several);
+  vec_each (sheet, &sheets->list) {
+    vec_each (header, &sheet->headers) {
+      Field field = field_of(slice_of(*header));
+      if (!field.is_printed && field.role != FIELD_KEY)
+        return false;
+      if (table_find_column(table, slice_of(*header)) == SIZE_MAX)
+        table_add_columns(
+            table, &(Column){*header, field.role == FIELD_NAME ? COLUMN_TEXT : COLUMN_VERBATIM, SHOWN}, 1);
+    }
+  }
+  vec_each (sheet, &sheets->list) {
+    char number[NUMBER_TEXT_SIZE];
+    decimal_format(number, sheet - sheets->list.items + 1, 0, '.');
+    for (size_t i = 0; i < sheet->lines.count; i++) {
+      Cell *row = table_add_row(table);
+      row[0] = table_text(table, number);
+      for (size_t column = 0; column < sheet->headers.count; column++)
+        row[table_find_column(table, slice_of(sheet->headers.items[column]))] =
+            table_text(table, sheet_row(sheet, i)[column]);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,9 @@
+// A JSON value as text for people.
+#pragma once
+
+#include "core/oddity.h"
+#include "core/text.h"
+
+// Appends a string's contents as valid UTF-8, or any other value as Python prints it: "[[1, 2], []]".
+// Returns what had to be repaired, or ODDITY_COUNT.
+Oddity json_value_text(Slice value, Buffer *out);

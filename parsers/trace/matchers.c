@@ -1,0 +1,24 @@
+#include "parsers/trace/matchers.h"
+
+size_t matchers_available(Matcher matchers[MATCHER_LIMIT]) {
+  size_t count = 0;
+#ifdef __x86_64__
+  bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  // VBMI2 marks the processors that run 512-bit code without lowering their clock.
+  if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
+    matchers[count++] = (Matcher){"avx512", match_events_avx512};
+  if (has_avx2)
+    matchers[count++] = (Matcher){"avx2", match_events_avx2};
+#endif
+  matchers[count++] = (Matcher){"portable", match_events_portable};
+  return count;
+}
+
+Matcher matcher_named(const char *name) {
+  Matcher matchers[MATCHER_LIMIT];
+  for (size_t i = 0, count = matchers_available(matchers); i < count; i++)
+    if (compare_text(name, matchers[i].name) == 0)
+      return matchers[i];
+  return matchers[0];
+}

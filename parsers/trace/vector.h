@@ -1,0 +1,80 @@
+// The few vector primitives that the template matcher is written over, for whichever instruction set this
+// file is compiled for. A mask has one bit for each byte, the lowest for the first.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(MATCHER_AVX512)
+#include <immintrin.h>
+
+enum { VECTOR_BYTES = 64 };
+typedef __m512i Vector;
+
+static inline Vector vector_of(char c) {
+  return _mm512_set1_epi8(c);
+}
+
+static inline uint64_t vector_equal(Vector a, Vector b) {
+  return _mm512_cmpeq_epi8_mask(a, b);
+}
+
+static inline uint64_t vector_digits(Vector v) {
+  return _mm512_cmplt_epu8_mask(_mm512_sub_epi8(v, vector_of('0')), vector_of(10));
+}
+
+#elif defined(MATCHER_AVX2)
+#include <immintrin.h>
+
+enum { VECTOR_BYTES = 32 };
+typedef __m256i Vector;
+
+static inline Vector vector_of(char c) {
+  return _mm256_set1_epi8(c);
+}
+
+static inline uint64_t vector_equal(Vector a, Vector b) {
+  return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b));
+}
+
+static inline uint64_t vector_digits(Vector v) {
+  Vector value = _mm256_sub_epi8(v, vector_of('0'));
+  return vector_equal(_mm256_min_epu8(value, vector_of(9)), value);
+}
+
+#else // The compiler's own vectors, which every 64-bit processor has.
+
+enum { VECTOR_BYTES = 16 };
+typedef unsigned char Vector __attribute__((vector_size(VECTOR_BYTES)));
+typedef uint64_t VectorWords __attribute__((vector_size(VECTOR_BYTES)));
+
+static inline Vector vector_of(char c) {
+  return (Vector){0} + (unsigned char)c;
+}
+
+// Gives each byte a bit of its own, then adds the bytes of each word up in the top one.
+static inline uint64_t vector_mask(VectorWords lanes) {
+  const uint64_t BITS = 0x8040201008040201U, SUM = 0x0101010101010101U;
+  return (lanes[0] & BITS) * SUM >> 56 | (lanes[1] & BITS) * SUM >> 56 << 8;
+}
+
+static inline uint64_t vector_equal(Vector a, Vector b) {
+  return vector_mask((VectorWords)(a == b));
+}
+
+static inline uint64_t vector_digits(Vector v) {
+  return vector_mask((VectorWords)(v - '0' < 10));
+}
+#endif
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "masks and digits are read as little-endian words");
+
+static inline Vector vector_load(const char *p) {
+  Vector v;
+  memcpy(&v, p, sizeof v);
+  return v;
+}
+
+static inline uint64_t vector_find(Vector v, char c) {
+  return vector_equal(v, vector_of(c));
+}
