@@ -87,10 +87,6 @@ static bool add_trace(Analysis *analysis, Timeline *timeline, Error *error) {
   return true;
 }
 
-static int64_t fixed_point(double value, double unit) {
-  return fabs(value * unit) < 1e18 ? llround(value * unit) : BLANK;
-}
-
 static bool finish(Analysis *analysis, Error *error) {
   (void)error;
   Table *table = &analysis->table;

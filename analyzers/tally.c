@@ -176,7 +176,8 @@ static void charge_wall(void *context, const WallCharge *charge) {
   if (span == NONE) {
     row = charge->device_event != NONE ? device_row(tally, charge->device_event, step)
                                        : special_row(tally, IDLE_NAME, step);
-  } else if (tally->steps || tally->row_of_span[span] == NONE) {
+  } else if (tally->row_of_span[span] == NONE ||
+             step_at(tally, tally->timeline->trace->host.start[span]) != step) {
     row = span_row(tally, tally->nesting->is_folded[span] ? tally->nesting->parent[span] : span, step);
   } else {
     row = tally->row_of_span[span];

@@ -1,5 +1,6 @@
 #include "core/number.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *skip_digits(const char *p, const char *end) {
@@ -80,4 +81,8 @@ int64_t scaled(int64_t value, int64_t multiplier, int64_t divisor) {
   __int128 product = (__int128)value * multiplier, half = divisor / 2;
   __int128 result = (product + ((product < 0) == (divisor < 0) ? half : -half)) / divisor;
   return result > INT64_MAX || result <= INT64_MIN ? INT64_MAX : (int64_t)result;
+}
+
+int64_t fixed_point(double value, double unit) {
+  return fabs(value * unit) < 9e18 ? llround(value * unit) : BLANK;
 }

@@ -22,6 +22,9 @@ size_t decimal_format(char *out, int64_t value, int decimals, char point);
 // value * multiplier / divisor, rounded. Blank if `value` or `divisor` is blank or `divisor` is 0.
 int64_t scaled(int64_t value, int64_t multiplier, int64_t divisor);
 
+// `value` times `unit`, rounded. Blank if that is no number or out of range.
+int64_t fixed_point(double value, double unit);
+
 // A share in hundredths of a percent.
 static inline int64_t percent_of(int64_t part, int64_t whole) {
   return scaled(part, 10000, whole);

@@ -1,5 +1,14 @@
 #include "core/trace.h"
 
+const char *const SETTING_NAMES[SETTING_COUNT] = {"record_shapes", "profile_memory", "with_stack"};
+
+void add_setting_names(Buffer *out, unsigned settings) {
+  buffer_add(out, settings ? "" : "none");
+  for (unsigned i = 0; i < SETTING_COUNT; i++)
+    if (settings >> i & 1)
+      buffer_printf(out, "%s%s", SETTING_NAMES[i], settings >> (i + 1) ? " " : "");
+}
+
 void trace_init(Trace *trace) {
   *trace = (Trace){.rank = BLANK, .world_size = BLANK};
   pool_intern_text(&trace->strings, "");

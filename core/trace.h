@@ -24,6 +24,12 @@ typedef enum {
   SETTING_STACKS = 4,
 } Setting;
 
+enum { SETTING_COUNT = 3 };
+// PyTorch's argument for each bit.
+extern const char *const SETTING_NAMES[SETTING_COUNT];
+// Appends their names, or "none".
+void add_setting_names(Buffer *out, unsigned settings);
+
 typedef struct {
   Pool strings;       // id 0 is the empty string
   Pool thread_labels; // the text of pids and tids

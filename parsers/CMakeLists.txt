@@ -11,14 +11,9 @@ else()
   target_link_libraries(parsers PUBLIC lib::z)
 endif()
 
-# The matcher is compiled again for each instruction set; the program chooses at run time.
-function(add_matcher name)
-  tracecsv_target(OBJECT matcher_${name} SOURCES trace/matcher.c)
-  string(TOUPPER ${name} upper)
-  target_compile_options(matcher_${name} PRIVATE -DMATCHER_${upper} -mbmi -mbmi2 -mpopcnt ${ARGN})
-  target_sources(parsers PRIVATE $<TARGET_OBJECTS:matcher_${name}>)
-endfunction()
+# The matcher is compiled a second time, for AVX2; the program chooses at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_matcher(avx2 -mavx2)
-  add_matcher(avx512 -mavx512bw)
+  tracecsv_target(OBJECT matcher_avx2 SOURCES trace/matcher.c)
+  target_compile_options(matcher_avx2 PRIVATE -DMATCHER_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt)
+  target_sources(parsers PRIVATE $<TARGET_OBJECTS:matcher_avx2>)
 endif()

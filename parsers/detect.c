@@ -130,6 +130,7 @@ bool detect_format(Source *source, InputFormat *format, Error *error) {
     return true;
   format->delimiter = csv_find_delimiter(head);
   format->type = format->delimiter ? INPUT_CSV : INPUT_TEXT;
+  format->is_baseline = format->delimiter && strcasestr(head.begin, "tracecsv_baseline_version");
   format->mentions_a_trace = slice_find(head, "\"traceEvents\"");
   return true;
 }

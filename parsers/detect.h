@@ -11,7 +11,8 @@ typedef enum {
 
 typedef struct {
   InputType type;
-  char delimiter;        // of a CSV
+  char delimiter; // of a CSV
+  bool is_baseline;
   bool mentions_a_trace; // text with a trace somewhere in its start
   bool is_other_json;    // set on failure: JSON of a known kind that is no trace
 } InputFormat;

@@ -3,6 +3,7 @@
 #include "analyzers/report/formats.h"
 #include "analyzers/report/torch_layout.h"
 #include "analyzers/timings.h"
+#include "parsers/summary/baseline_file.h"
 #include "parsers/summary/sheet_timings.h"
 
 static bool add_sheets(Analysis *analysis, Sheets *sheets, size_t first, size_t end, const char *file,
@@ -17,6 +18,8 @@ static bool add_sheets(Analysis *analysis, Sheets *sheets, size_t first, size_t 
 static bool take_sheets(void *context, Sheets *sheets, const char *file, Error *error) {
   AnalysisRun *run = context;
   const Options *options = run->options;
+  if (sheets_are_baseline(sheets))
+    return fail(error, "this is a baseline file, which only gate and diff read");
   if (options->query.per_step)
     return fail(error, "--per-step needs a trace, and this is a table of totals");
   bool keeps_rows =

@@ -54,6 +54,25 @@ const Command COMMANDS[] = {
      "tracecsv events trace.json -o events.csv\n"
      "tracecsv events trace.json --kind kernel --columns name,dur_us,grid\n",
      LISTS | TAKES_WITHIN, TABLE_FORMATS, FORMAT_CSV, run_analysis, &EVENTS_ANALYZER},
+    {"diff", "BEFORE AFTER",
+     "what changed between two inputs, in rows that add up to the change in step time",
+     "Each side is a trace, a folder of runs, a baseline file, a table or a timings CSV.\n"
+     "--by takes name, shape, kernel, annotation, module, function or stack.\n"
+     "--metric takes wall, self_cpu, self_device, cpu_total, device_total or memory.\n",
+     "tracecsv diff before/ after/\n"
+     "tracecsv diff before/ after/ --by annotation -o change.svg\n",
+     LISTS | TAKES_WITHIN | TAKES_BY | TAKES_METRIC | TAKES_WHOLE | TAKES_PER_STEP,
+     TABLE_FORMATS | FORMAT_BIT(FORMAT_SVG), FORMAT_CSV, run_diff, NULL},
+    {"baseline", "[INPUT...]", "a small file to commit in place of the traces, for gate and diff",
+     "Give it 4 or more runs, each from a fresh process.\n", "tracecsv baseline runs/ -o baseline.csv\n",
+     TAKES_BASICS | TAKES_STEPS, FORMAT_BIT(FORMAT_CSV), FORMAT_CSV, run_baseline, NULL},
+    {"gate", "[BASELINE] CANDIDATE", "fail if the candidate is slower or larger, or breaks a budget",
+     "Each side is a trace, a folder of runs, a baseline file or a table.\n"
+     "A budget bounds a column of steps, or NAME.COLUMN of the timings, in every step.\n",
+     "tracecsv gate baseline.csv runs/ >> \"$GITHUB_STEP_SUMMARY\"\n"
+     "tracecsv gate runs/ --budget 'syncs<=2' --budget 'aten::copy_.calls<=40'\n",
+     TAKES_BASICS | TAKES_FORMAT | TAKES_STEPS | TAKES_GATE, TABLE_FORMATS | FORMAT_BIT(FORMAT_JUNIT),
+     FORMAT_MARKDOWN, run_gate, NULL},
 };
 
 const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);

@@ -96,6 +96,7 @@ static Outcome read_metadata(Pass *pass) {
   if (json_next_member(&cursor, true) != SCAN_OK)
     return WAIT_FOR_TEXT;
   pass->p = cursor.p;
+  cursor.forgave = false; // the comma, if any, was checked with the member before
   if (*cursor.p == '}') {
     pass->p++;
     return document->has_events ? end_trace(pass) : enter(pass, IN_DAMAGED_METADATA);

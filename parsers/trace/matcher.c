@@ -5,9 +5,7 @@
 #include "core/sort.h"
 #include "parsers/trace/vector.h"
 
-#if defined(MATCHER_AVX512)
-#define MATCH_EVENTS match_events_avx512
-#elif defined(MATCHER_AVX2)
+#ifdef MATCHER_AVX2
 #define MATCH_EVENTS match_events_avx2
 #else
 #define MATCH_EVENTS match_events_portable
@@ -110,7 +108,7 @@ static const char *skip_array(const char *p) {
 
 // How many digits stand at `p`, counting no further than one vector.
 static inline unsigned digit_count(const char *p) {
-  return first_bit(~vector_digits(vector_load(p)) | (uint64_t)1 << 63);
+  return first_bit(~vector_digits(vector_load(p)));
 }
 
 static inline bool ends_value(char c) {

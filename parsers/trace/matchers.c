@@ -3,12 +3,7 @@
 size_t matchers_available(Matcher matchers[MATCHER_LIMIT]) {
   size_t count = 0;
 #ifdef __x86_64__
-  bool has_avx2 =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
-  // VBMI2 marks the processors that run 512-bit code without lowering their clock.
-  if (has_avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2"))
-    matchers[count++] = (Matcher){"avx512", match_events_avx512};
-  if (has_avx2)
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
     matchers[count++] = (Matcher){"avx2", match_events_avx2};
 #endif
   matchers[count++] = (Matcher){"portable", match_events_portable};

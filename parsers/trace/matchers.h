@@ -3,14 +3,14 @@
 
 #include "parsers/trace/scanner.h"
 
-MatchEvents match_events_portable, match_events_avx2, match_events_avx512;
+MatchEvents match_events_portable, match_events_avx2;
 
 typedef struct {
   const char *name;
   MatchEvents *match_events;
 } Matcher;
 
-enum { MATCHER_LIMIT = 3 };
+enum { MATCHER_LIMIT = 2 };
 
 // Lists those that this processor can run, fastest first.
 size_t matchers_available(Matcher matchers[MATCHER_LIMIT]);

@@ -5,25 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(MATCHER_AVX512)
-#include <immintrin.h>
-
-enum { VECTOR_BYTES = 64 };
-typedef __m512i Vector;
-
-static inline Vector vector_of(char c) {
-  return _mm512_set1_epi8(c);
-}
-
-static inline uint64_t vector_equal(Vector a, Vector b) {
-  return _mm512_cmpeq_epi8_mask(a, b);
-}
-
-static inline uint64_t vector_digits(Vector v) {
-  return _mm512_cmplt_epu8_mask(_mm512_sub_epi8(v, vector_of('0')), vector_of(10));
-}
-
-#elif defined(MATCHER_AVX2)
+#ifdef MATCHER_AVX2
 #include <immintrin.h>
 
 enum { VECTOR_BYTES = 32 };

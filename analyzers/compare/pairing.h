@@ -1,0 +1,23 @@
+// Joins the rows of two sides.
+#pragma once
+
+#include "core/error.h"
+#include "core/notes.h"
+#include "core/side.h"
+
+typedef struct {
+  RowKey key;
+  const ViewRow *before, *after; // either may be NULL
+} Pair;
+
+typedef Vec(Pair) Pairs;
+
+// Makes both sides per step or neither. Fails where only one has steps and that is certain.
+bool agree_on_steps(Side *before, Side *after, Notes *notes, Error *error);
+
+// Lists each row of either side once, in order of name. Where a side is a printed table, both sides' rows are
+// first regrouped so that cut names and guessed kinds match. The caller frees the list.
+Pairs pair_rows(Side *before, Side *after, ViewType view);
+
+// For qsort, on anything that starts with a RowKey.
+int compare_row_keys(const void *a, const void *b);

@@ -1,0 +1,12 @@
+// A Report in each of its formats.
+#pragma once
+
+#include "analyzers/report/output.h"
+#include "core/report.h"
+
+void write_text_report(Output *output, const Report *report);
+void write_markdown_report(Output *output, const Report *report);
+void write_json_report(Output *output, const Report *report);
+// One test case for each row of the first section, which has the columns metric, name and verdict. The case
+// for the verdict itself fails if `fails`.
+void write_junit_report(Output *output, const Report *report, bool fails);
