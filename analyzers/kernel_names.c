@@ -22,6 +22,7 @@ const char *kernel_class(const char *name, Kind kind, const char *op) {
        "reduce_kernel|norm|softmax|bn_fw|bn_bw|pool|nll_loss|triton_red|triton_per|scan|GammaBeta|Moments",
        NULL},
       {"convolution", NULL, "convolution"},
+      {"attention", NULL, "_attention_forward|_attention_backward"},
       {"gemm", "gemm|gemv|matmul|nvjet|Cijk_|cublas|splitK|xmma|triton_tem|triton_mm",
        "aten::mm|addmm|aten::bmm"},
       {"reduction", "reduce|reduction|argmax|topk|sort", NULL},
@@ -100,6 +101,8 @@ static ShortName begin_short_name(const char *name) {
               slice_starts_with(function, "Kernel")
           ? find_functor(rest)
           : (Slice){0};
+  if (!functor.begin && slice_starts_with(function, "Kernel") && !next_word(&rest, &functor))
+    functor = (Slice){0};
   if (functor.begin)
     add_detail(&result, functor);
   return result;

@@ -60,12 +60,8 @@ static bool start(Analysis *analysis, TraceNeeds *needs, Error *error) {
 
 static bool add_trace(Analysis *analysis, Timeline *timeline, Error *error) {
   State *state = analysis->state;
-  if (!state->mode_is_chosen) {
+  if (!state->mode_is_chosen)
     state->counting.mode = timeline_default_stack_mode(timeline);
-    if (state->counting.mode == STACK_ANNOTATION &&
-        !timeline_stacks(timeline, STACK_ANNOTATION)->has_frames && !timeline->trace->is_pytorch)
-      state->counting.mode = STACK_OP;
-  }
   state->mode_is_chosen = true;
   return stack_totals_add(&state->totals, timeline, state->counting, error);
 }

@@ -91,8 +91,10 @@ static bool sort_by_names(Table *table, const char *list, size_t *weight, Error 
   if (is_valid && keys.count > 0) {
     table_sort(table, keys.items, keys.count);
     const Column *first = &table->columns.items[keys.items[0].column];
-    *weight =
-        starts_with(first->name, "self_") && first->type == COLUMN_TIME ? keys.items[0].column : *weight;
+    bool adds_up = (starts_with(first->name, "self_") && first->type == COLUMN_TIME) ||
+                   (strcmp(first->name, "wall_us") == 0 &&
+                    table_find_column(table, slice_of("self_wall_us")) == SIZE_MAX);
+    *weight = adds_up ? keys.items[0].column : *weight;
   }
   vec_free(&keys);
   free(names);

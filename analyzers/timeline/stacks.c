@@ -270,9 +270,12 @@ bool timeline_require_frames(Timeline *timeline, StackMode mode, Error *error) {
               "or use --by annotation");
 }
 
-StackMode timeline_default_stack_mode(const Timeline *timeline) {
+StackMode timeline_default_stack_mode(Timeline *timeline) {
   const Trace *trace = timeline->trace;
-  return trace->frames.count > 0 || trace->host.args[ARG_CALL_STACK] ? STACK_PYTHON : STACK_ANNOTATION;
+  if (trace->frames.count > 0 ||
+      (trace->host.args[ARG_CALL_STACK] && timeline_stacks(timeline, STACK_PYTHON)->has_frames))
+    return STACK_PYTHON;
+  return trace->is_pytorch ? STACK_ANNOTATION : STACK_OP;
 }
 
 bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,

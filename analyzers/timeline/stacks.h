@@ -31,8 +31,8 @@ void stacks_needs(StackMode mode, TraceNeeds *needs);
 const Stacks *timeline_stacks(Timeline *timeline, StackMode mode);
 // Fails, saying how to record them, if the trace lacks the Python frames that the mode needs.
 bool timeline_require_frames(Timeline *timeline, StackMode mode, Error *error);
-// Python stacks where the trace has them, else annotations.
-StackMode timeline_default_stack_mode(const Timeline *timeline);
+// Python stacks where the trace has them, else annotations; ops for another profiler's trace.
+StackMode timeline_default_stack_mode(Timeline *timeline);
 
 // A stretch of time in which `span` is the innermost on its thread. An op has one stack throughout, but an
 // annotation holds Python code, whose frames come and go.

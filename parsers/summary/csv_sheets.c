@@ -133,7 +133,8 @@ char csv_find_delimiter(Slice head) {
     candidates[4] = head.begin[4];
   for (size_t i = 0; i < sizeof candidates; i++) {
     // A table in Markdown has bars too, but text after it.
-    if (candidates[i] == '|' && (slice_find(head, "-|") || slice_find(head, "- |") || slice_find(head, ":|")))
+    if (candidates[i] == '|' && (slice_find(head, "-|-") || slice_find(head, "|--") ||
+                                 slice_find(head, "| --") || slice_find(head, "|:-")))
       continue;
     struct csv_parser parser;
     Reader reader = {.line = 1};

@@ -165,7 +165,7 @@ static bool is_event_landmark(Slice key, bool opens_item) {
 
 static bool is_trace_landmark(Slice key, bool opens_item) {
   (void)opens_item;
-  return opens_a_trace(key);
+  return opens_a_trace(key) || slice_equals(key, "ph");
 }
 
 // At a key that opens a trace, while another is in hand.
@@ -176,16 +176,21 @@ static Outcome start_next_trace(Pass *pass) {
   return enter(pass, IN_METADATA);
 }
 
+// At an event's key where there should be none: the array's start or end was not where it seemed.
+static Outcome resume_events(Pass *pass) {
+  note(pass, ODD_LOST_EVENT);
+  pass->document->has_events = true;
+  pass->document->trace_is_ready = false;
+  pass->p += *pass->p == '"';
+  return enter(pass, IN_DAMAGED_EVENTS);
+}
+
 static Outcome skip_damaged_metadata(Pass *pass) {
   Slice key;
   if (!find_landmark(pass, is_metadata_landmark, &key))
     return WAIT_FOR_TEXT;
-  if (slice_equals(key, "ph")) { // the array's start or end was damaged, or is not where it seemed
-    note(pass, ODD_LOST_EVENT);
-    pass->document->has_events = true;
-    pass->p += *pass->p == '"';
-    return enter(pass, IN_DAMAGED_EVENTS);
-  }
+  if (slice_equals(key, "ph"))
+    return resume_events(pass);
   return *pass->p == '{' ? start_next_trace(pass) : enter(pass, IN_METADATA);
 }
 
@@ -198,10 +203,13 @@ static Outcome skip_damaged_events(Pass *pass) {
 
 static Outcome skip_foreign_text(Pass *pass) {
   Slice key;
-  return find_landmark(pass, is_trace_landmark, &key) ? start_next_trace(pass) : WAIT_FOR_TEXT;
+  if (!find_landmark(pass, is_trace_landmark, &key))
+    return WAIT_FOR_TEXT;
+  return opens_a_trace(key) ? start_next_trace(pass) : resume_events(pass);
 }
 
 static Outcome read_events(Pass *pass) {
+  enum { LONGEST_CUT_EVENT = 64 << 10 };
   Document *document = pass->document;
   Scanner *scanner = &document->scanner;
   scanner_begin(scanner, (Slice){pass->p, pass->end}, byte_of(pass, pass->p));
@@ -210,6 +218,9 @@ static Outcome read_events(Pass *pass) {
     return FAILED;
   if (status == SCAN_TOO_DEEP)
     return refuse_depth(pass);
+  // So much text is no single event that was cut, but an unclosed one that took in those after it.
+  if (status == SCAN_NEEDS_MORE && pass->is_final && pass->end - pass->p > LONGEST_CUT_EVENT)
+    status = SCAN_DAMAGED;
   JsonCursor next = {pass->p, pass->end, false};
   if (status == SCAN_NEEDS_MORE || pass->p == pass->stop || json_next_member(&next, true) != SCAN_OK)
     return WAIT_FOR_TEXT;
@@ -307,7 +318,8 @@ bool document_end(Document *document, bool source_was_cut, Error *error) {
   if (!run(document, SIZE_MAX, true, error))
     return false;
   DocumentState state = document->state;
-  bool is_open_array = state == IN_EVENTS && document->is_bare_array;
+  bool is_open_array = state == IN_EVENTS && document->is_bare_array &&
+                       !memchr(document->pending.items, '{', document->pending.count);
   // In damaged text the end of the trace goes unseen, so its last byte has to tell.
   bool seems_closed = document->last_visible == (document->is_bare_array ? ']' : '}');
   bool is_whole =

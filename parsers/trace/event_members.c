@@ -131,7 +131,8 @@ ScanStatus event_members_read(EventMembers *event, Slice text, bool is_final) {
   ScanStatus status = SCAN_DAMAGED;
   for (int attempt = NO_REPAIR; attempt < REPAIR_ATTEMPTS && status == SCAN_DAMAGED; attempt++) {
     status = read_members(event, text, attempt, is_final);
-    if (status == SCAN_NEEDS_MORE && is_final)
+    // An event that is sound as far as it goes is cut short, and no repair may make it seem whole.
+    if (status == SCAN_NEEDS_MORE && is_final && attempt != NO_REPAIR)
       status = SCAN_DAMAGED;
     event->was_repaired = attempt != NO_REPAIR;
   }

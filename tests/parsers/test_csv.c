@@ -1,0 +1,76 @@
+#include "tests/support/grid.h"
+#include "tests/support/shell.h"
+
+#define TRACES "$DATA/real/odd_names $DATA/real/resnet18"
+
+Test(csv, reads_back_exactly_in_every_dialect) {
+  const char *dialects[] = {"",
+                            "--format tsv",
+                            "--decimal-comma --bom",
+                            "--decimal-comma --delimiter ,",
+                            "--delimiter ';'",
+                            "--delimiter '|'"};
+  const char *wanted = OUTPUT("tracecsv " TRACES " --columns all");
+  for (size_t i = 0; i < COUNT_OF(dialects); i++)
+    cr_expect_str_eq(OUTPUT("tracecsv " TRACES " --columns all %s | tracecsv --columns all", dialects[i]),
+                     wanted, "%s", dialects[i]);
+}
+
+Test(csv, parts_merge_into_exactly_the_whole) {
+  const char *options[] = {
+      "", "--by shape", "--by rank,step,thread",
+      "--columns name,kind,calls,cpu_total_us,device_total_us,wall_us,min_us,max_us,flops"};
+  for (size_t i = 0; i < COUNT_OF(options); i++) {
+    const char *whole = OUTPUT("tracecsv $DATA/real/{lenet,resnet18,lenet_cpu*} %s", options[i]);
+    OUTPUT("n=0; for t in $DATA/real/{lenet,resnet18,lenet_cpu*}; do tracecsv $t %s -o $((++n)).csv; done",
+           options[i]);
+    expect_text(OUTPUT("tracecsv [123].csv %s", options[i]), whole);
+    expect_text(OUTPUT("cat [123].csv | tracecsv %s", options[i]), whole);
+  }
+}
+
+Test(csv, a_figure_that_cannot_merge_is_blank) {
+  write_file("a.csv", "name,kind,calls,self_cpu_us,median_us,max_us\nx,op,1,2,2,2\n");
+  write_file("b.csv", "name,kind,calls,median_us,max_us\nx,op,1,4,4\n");
+  expect_text(OUTPUT("tracecsv a.csv b.csv --columns calls,self_cpu_us,median_us,max_us"),
+              "calls,self_cpu_us,median_us,max_us\n2,,,4.000\n");
+}
+
+Test(csv, is_the_same_after_a_spreadsheet) {
+  const char *files[] = {
+      "name,kind,calls,cpu_total_us\n'=a,op,1200,1234.5\n",
+      "\xEF\xBB\xBFMy "
+      "timings;;;\r\n;;;\r\nCPU_Total_us;Name;Calls;KIND;note\r\n;;;\r\n1.234,50;=a;1.200;Op;slow\r\n\r\n",
+      "sep=,\nname, kind, calls, cpu_total_us\n=a, op,\"1,200\",\"1,234.500\",,\n",
+      "name\tkind\tcalls\tcpu_total_us\r=a\top\t1\xC2\xA0"
+      "200\t1.2345E+03\r"};
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    write_file("t.csv", files[i]);
+    expect_text(OUTPUT("tracecsv t.csv --columns name,kind,calls,cpu_total_us"),
+                "name,kind,calls,cpu_total_us\n'=a,op,1200,1234.500\n");
+  }
+}
+
+Test(csv, what_is_ambiguous_or_wrong_names_its_line) {
+  REFUSES("line 2: '1,234' may have a decimal comma",
+          "printf 'name,cpu_total_us\\na,\"1,234\"\\n' | tracecsv");
+  REFUSES("a comma in '2,5' (line 3)", "printf 'name;cpu_total_us\\na;1.5\\nb;2,5\\n' | tracecsv");
+  REFUSES("line 3: '' cannot stand in the column 'kind'",
+          "printf 'name,kind,calls\\na,op,1\\nTotal,,1\\n' | tracecsv");
+  REFUSES("line 2 has 3 cells", "printf 'name,calls\\nf(a, b),1\\n' | tracecsv");
+  REFUSES("line 2 is not UTF-8", "printf 'name,calls\\ngr\\xf6\\xdfe,1\\n' | tracecsv");
+  expect_code(run("printf 'name,calls,cpu_total_us\\na,1,2\\nb,1' | tracecsv"), 3, "line 3");
+}
+
+Test(csv, reads_what_users_scripts_write) {
+  expect_text(OUTPUT("tracecsv $DATA/real/streams/table.txt --format torch-csv | tracecsv"),
+              OUTPUT("tracecsv $DATA/real/streams/table.txt"));
+  expect_text(cell_of(OUTPUT("tracecsv $DATA/real/streams/key_averages.csv"), "aten::mm", "self_cpu_us"),
+              "143.189");
+}
+
+Test(formats, stored_files_of_version_1_still_open) {
+  expect_text(OUTPUT("tracecsv $DATA/formats/timings-1.csv --columns all"),
+              OUTPUT("cat $DATA/formats/timings-1.csv"));
+  expect_code(run("tracecsv gate $DATA/formats/baseline-1.csv $DATA/runs/slow_loader"), 1, "load batch");
+}
