@@ -36,6 +36,7 @@ SpanCosts span_costs(Timeline *timeline) {
     if (parent[row] != NONE && host->name[parent[row]] == host->name[row])
       calls_itself[parent[row]] = true;
   Pool index = {0};
+  vec_reserve(&costs.calls, 1);
   for (uint32_t row = 0; row < host->count; row++) {
     uint32_t call = costs.call[row] =
         host->kind[row] == KIND_OP ? find_call(&costs, &index, timeline->trace, row) : NONE;

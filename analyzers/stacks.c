@@ -125,8 +125,8 @@ static bool finish(Analysis *analysis, Error *error) {
   for (uint32_t node = 0; node < totals->figures.count; node++)
     if (totals->figures.items[node].is_used)
       vec_push(&nodes, node);
-  if (nodes.count > 0)
-    qsort_r(nodes.items, nodes.count, sizeof *nodes.items, compare_nodes, &ranking);
+  vec_reserve(&nodes, 1);
+  qsort_r(nodes.items, nodes.count, sizeof *nodes.items, compare_nodes, &ranking);
   uint32_t *children_end = NEW_ZEROED(uint32_t, totals->tree.nodes.count);
   for (uint32_t i = 0; i < nodes.count; i++)
     children_end[totals->tree.nodes.items[nodes.items[i]].parent] = i + 1;

@@ -16,6 +16,7 @@ typedef struct {
   const Nesting *nesting;
   const Steps *steps; // NULL unless rows are split by step
   size_t step_hint;
+  bool has_device_memory;
   RowFinder finder;
   uint32_t *row_of_span; // NONE for a span that is not selected
   int64_t *amounts;      // by span; zeros between uses
@@ -149,6 +150,7 @@ static void count_memory(Tally *tally, bool on_device) {
   for (size_t event = 0, hint = 0; event < memory->count; event++) {
     if (memory_is_on_device(memory, event) != on_device)
       continue;
+    tally->has_device_memory |= on_device;
     int64_t bytes = or_zero(events_arg(memory, ARG_BYTES, event));
     if (owners[event] != NONE) {
       charge_span(tally, owners[event], self, bytes);
@@ -211,7 +213,7 @@ static void mark_recorded(Tally *tally) {
     on_host |= FIGURE_BIT(FIGURE_SELF_DEVICE) | FIGURE_BIT(FIGURE_DEVICE_TOTAL);
   if (trace->settings & SETTING_MEMORY)
     on_host |= FIGURE_BIT(FIGURE_SELF_CPU_MEM) | FIGURE_BIT(FIGURE_CPU_MEM);
-  if (trace->settings & SETTING_MEMORY && (trace->device.count > 0 || trace->device_name))
+  if (trace->settings & SETTING_MEMORY && (trace->device.count > 0 || tally->has_device_memory))
     on_host |= FIGURE_BIT(FIGURE_SELF_DEVICE_MEM) | FIGURE_BIT(FIGURE_DEVICE_MEM);
   vec_each (position, &tally->finder.rows) {
     TimingRow *row = &tally->timings->rows.items[*position];

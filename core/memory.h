@@ -34,9 +34,11 @@ void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size) __a
   (vec_reserve(vec, (vec)->count + 1), (vec)->items[(vec)->count] = (__VA_ARGS__), (void)(vec)->count++)
 #define vec_last(vec) ((vec)->items[(vec)->count - 1])
 #define vec_free(vec) (free((vec)->items), (vec)->items = NULL, (void)((vec)->count = (vec)->capacity = 0))
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
 #define vec_each(item, vec) \
   for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 // Lengthens the array to `length` items, if it is shorter, with copies of a value.
-#define vec_extend(vec, length, ...) \
-  while ((vec)->count < (length))    \
+#define vec_extend(vec, length, ...)                         \
+  for (vec_reserve(vec, (length)); (vec)->count < (length);) \
   vec_push(vec, __VA_ARGS__)

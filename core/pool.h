@@ -31,7 +31,8 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b) {
 static inline uint32_t hash_bytes(const char *p, size_t length) {
   uint64_t state = length, last = 0;
   if (length < 8) {
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length;
+         i++) // NOLINTNEXTLINE(clang-analyzer-core.*): it cannot follow an integer's bytes
       last = last << 8 | (unsigned char)p[i];
   } else {
     last = load_u64(p + length - 8);

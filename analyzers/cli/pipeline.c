@@ -224,18 +224,17 @@ bool pipeline_run(InputList *inputs, const Consumer *consumer, unsigned threads,
     total_bytes += input->size;
     at_once = input->size > SMALL_INPUT ? min_size(at_once, MOST_LARGE_AT_ONCE) : at_once;
   }
-  // Each input may use more than its share of threads, so that none idle while the last large one is read.
+  at_once = max_size(at_once, 1);
+  // With few inputs each takes a second thread, so that none idles while the last is read.
+  size_t least_each = inputs->inputs.count > 2 * at_once ? 1 : min_size(threads, 2);
   Pipeline pipeline = {.inputs = inputs,
                        .consumer = consumer,
                        .needs = consumer->needs,
-                       .threads_each =
-                           (unsigned)max_size(threads / max_size(at_once, 1), min_size(threads, 2)),
+                       .threads_each = (unsigned)max_size(threads / at_once, least_each),
                        .reading = reading,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .turn_changed = PTHREAD_COND_INITIALIZER,
                        .error = error};
-  if (inputs->inputs.count > 2 * at_once)
-    pipeline.threads_each = (unsigned)(threads / at_once);
   selection_needs(&consumer->timeline, &pipeline.needs);
   progress_start(&pipeline.progress, total_bytes, quiet);
   parallel_for((unsigned)at_once, inputs->inputs.count, read_input, &pipeline);

@@ -36,6 +36,7 @@ const Steps *timeline_host_steps(Timeline *timeline) {
   const Events *host = &trace->host;
   const Names *names = timeline_names(timeline);
   Steps *steps = TIMELINE_NEW(timeline, Steps, 1);
+  vec_reserve(&steps->list, 1);
   for (size_t row = 0; row < host->count && names->has_steps; row++)
     if (names->is_step[host->name[row]])
       vec_push(&steps->list, (Step){.number = profiler_step_number(trace_text(trace, host->name[row])),

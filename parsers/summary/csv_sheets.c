@@ -47,13 +47,14 @@ static bool is_header(const Reader *reader) {
   return has_figure;
 }
 
-// Scripts copy rulers and footers along with the rows.
+// Rulers, footers and Markdown fences get copied along with the rows.
 static bool is_decoration(const Reader *reader, size_t filled) {
   const char *first = cell_at(reader, 0);
   bool is_ruler = true;
   for (size_t i = 0; i < filled; i++)
     is_ruler &= cell_at(reader, i)[strspn(cell_at(reader, i), "- ")] == '\0';
-  return is_ruler || (filled == 1 && (strstr(first, " time total:") || starts_with(first, "sep=")));
+  return is_ruler || (filled == 1 && (strstr(first, " time total:") || starts_with(first, "sep=") ||
+                                      starts_with(first, "```")));
 }
 
 static bool add_row(Reader *reader) {

@@ -94,15 +94,24 @@ bool take_printed_header(Slice *rest, Slice *header) {
   return slice_length(*header) > 0;
 }
 
+bool is_spelling_of(Slice header, const char *column) {
+  for (const char *p = header.begin; p < header.end; p++) {
+    column += *column == '_';
+    if (!strchr(" _-()[]", *p) && (!*column || tolower((unsigned char)*p) != *column++))
+      return false;
+  }
+  return *column == '\0';
+}
+
 Field field_of(Slice header) {
   header = slice_trim(header);
   const char *alias = column_for_torch_attribute(header);
   header = alias ? slice_of(alias) : header;
   for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
-    if (slice_equals_ignoring_case(header, FIGURE_COLUMNS[figure].name))
+    if (is_spelling_of(header, FIGURE_COLUMNS[figure].name))
       return (Field){FIELD_FIGURE, (int)figure, FIGURE_COLUMNS[figure].type, false};
   for (Key key = 0; key < KEY_COUNT; key++)
-    if (slice_equals_ignoring_case(header, KEY_COLUMNS[key].name))
+    if (is_spelling_of(header, KEY_COLUMNS[key].name))
       return (Field){FIELD_KEY, (int)key, COLUMN_TEXT, false};
   if (slice_equals_ignoring_case(header, "kind"))
     return (Field){.role = FIELD_KIND};

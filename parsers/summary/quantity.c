@@ -45,6 +45,9 @@ static bool split_number(Slice cell, Digits *digits) {
   if (slice_starts_with(cell, MINUS_SIGN)) {
     digits->text[length++] = '-';
     cell.begin += strlen(MINUS_SIGN);
+  } else if (slice_length(cell) > 2 && *cell.begin == '(' && cell.end[-1] == ')') { // as accountants write it
+    digits->text[length++] = '-';
+    cell = (Slice){cell.begin + 1, cell.end - 1};
   }
   for (; cell.begin < cell.end && length + 1 < LONGEST_NUMBER; cell.begin++) {
     char c = *cell.begin;

@@ -1,6 +1,7 @@
 #include "parsers/summary/sheet.h"
 
 #include "core/limits.h"
+#include "parsers/summary/fields.h"
 
 Sheet *sheets_add(Sheets *sheets) {
   vec_push(&sheets->list, (Sheet){.total_self_cpu = BLANK, .total_device = BLANK});
@@ -19,7 +20,7 @@ const char **sheets_add_row(Sheets *sheets, Sheet *sheet, uint64_t line, Error *
 
 size_t sheet_find_column(const Sheet *sheet, const char *header) {
   for (size_t i = 0; i < sheet->headers.count; i++)
-    if (slice_equals_ignoring_case(slice_of(sheet->headers.items[i]), header))
+    if (is_spelling_of(slice_of(sheet->headers.items[i]), header))
       return i;
   return SIZE_MAX;
 }

@@ -31,6 +31,6 @@ static inline const char **sheet_row(const Sheet *sheet, size_t row) {
 Sheet *sheets_add(Sheets *sheets);
 // A row of empty cells, or NULL past the limit on rows.
 const char **sheets_add_row(Sheets *sheets, Sheet *sheet, uint64_t line, Error *error);
-// The position of a header, in any letter case, or SIZE_MAX.
+// The position of one of our columns, or SIZE_MAX.
 size_t sheet_find_column(const Sheet *sheet, const char *header);
 void sheets_free(Sheets *sheets);

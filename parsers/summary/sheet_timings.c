@@ -61,7 +61,7 @@ static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow 
     for (row->key.kind = 0; row->key.kind < KIND_COUNT; row->key.kind++)
       if (slice_equals_ignoring_case(slice_trim(slice_of(cell)), KIND_NAMES[row->key.kind]))
         return true;
-    return false;
+    return *cell == '\0';
   case FIELD_KEY:
     row->key.keys[field.index] = !*cell ? NULL
                                  : field.index == KEY_STACK && field.is_printed
@@ -81,10 +81,27 @@ static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow 
   }
 }
 
+// A row that a person added under the others: it has that name, no kind, and the sum of some column.
+static bool is_total_row(const Reading *reading, const SheetRow *row) {
+  const char *name = row->key.name;
+  if (row->key.kind != KIND_COUNT || reading->rows.count < 2 || !reading->sheets->delimiter ||
+      (strcasecmp(name, "total") != 0 && strcasecmp(name, "sum") != 0 &&
+       strcasecmp(name, "grand total") != 0))
+    return false;
+  for (Figure figure = FIGURE_CALLS; figure <= FIGURE_SELF_CPU; figure++) {
+    int64_t sum = BLANK;
+    vec_each (earlier, &reading->rows)
+      add_recorded(&sum, earlier->figures[figure]);
+    if (sum != BLANK && sum == row->figures[figure])
+      return true;
+  }
+  return false;
+}
+
 static bool read_rows(Reading *reading, Error *error) {
   const Sheet *sheet = reading->sheet;
   for (size_t i = 0; i < sheet->lines.count; i++) {
-    SheetRow row = {.key.name = "", .flops = NAN};
+    SheetRow row = {.key = {.name = "", .kind = KIND_COUNT}, .flops = NAN};
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
       row.figures[figure] = BLANK;
     for (size_t column = 0; column < sheet->headers.count; column++) {
@@ -96,6 +113,11 @@ static bool read_rows(Reading *reading, Error *error) {
             "it is a total or a remark",
             (uintmax_t)sheet->lines.items[i], cell, sheet->headers.items[column]);
     }
+    if (i + 1 == sheet->lines.count && is_total_row(reading, &row))
+      break;
+    if (reading->has_kinds && row.key.kind == KIND_COUNT)
+      return fail(error, "line %ju has no kind; fill it in, or remove the row if it is a remark",
+                  (uintmax_t)sheet->lines.items[i]);
     vec_push(&reading->rows, row);
   }
   return true;

@@ -118,7 +118,10 @@ static Outcome read_metadata(Pass *pass) {
     status = json_next_member(&cursor, false);
   if (status == SCAN_TOO_DEEP)
     return refuse_depth(pass);
-  if (status == SCAN_NEEDS_MORE && !pass->is_final)
+  // A value that never ends is cut short, unless it is text with a bad quote or has taken in the events.
+  if (status == SCAN_NEEDS_MORE &&
+      !((pass->is_final && *value == '"') ||
+        (!document->has_events && slice_find((Slice){value, pass->end}, "\"traceEvents\""))))
     return WAIT_FOR_TEXT;
   if (status != SCAN_OK) {
     note(pass, ODD_DAMAGED_METADATA);

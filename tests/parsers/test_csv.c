@@ -51,12 +51,17 @@ Test(csv, is_the_same_after_a_spreadsheet) {
   }
 }
 
+Test(csv, retyped_headers_and_a_total_row_change_nothing) {
+  write_file("t.csv", "Name,Calls,Self CPU (us),cpu mem bytes\na,1,2,(8)\nb,2,3,0\nTotal,3,5,\n");
+  expect_text(OUTPUT("tracecsv t.csv --columns name,self_cpu_us,cpu_mem_bytes"),
+              "name,self_cpu_us,cpu_mem_bytes\na,2.000,-8\nb,3.000,0\n");
+}
+
 Test(csv, what_is_ambiguous_or_wrong_names_its_line) {
   REFUSES("line 2: '1,234' may have a decimal comma",
           "printf 'name,cpu_total_us\\na,\"1,234\"\\n' | tracecsv");
   REFUSES("a comma in '2,5' (line 3)", "printf 'name;cpu_total_us\\na;1.5\\nb;2,5\\n' | tracecsv");
-  REFUSES("line 3: '' cannot stand in the column 'kind'",
-          "printf 'name,kind,calls\\na,op,1\\nTotal,,1\\n' | tracecsv");
+  REFUSES("line 3 has no kind", "printf 'name,kind,calls\\na,op,1\\nTotal,,1\\n' | tracecsv");
   REFUSES("line 2 has 3 cells", "printf 'name,calls\\nf(a, b),1\\n' | tracecsv");
   REFUSES("line 2 is not UTF-8", "printf 'name,calls\\ngr\\xf6\\xdfe,1\\n' | tracecsv");
   expect_code(run("printf 'name,calls,cpu_total_us\\na,1,2\\nb,1' | tracecsv"), 3, "line 3");

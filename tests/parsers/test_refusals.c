@@ -58,9 +58,9 @@ Test(limits, a_million_threads, .timeout = 300) {
 }
 
 Test(limits, many_equal_stamps_and_ids, .timeout = 300) {
-  OUTPUT(
-      EVENTS(600000, "\\\"cat\\\":\\\"%%s\\\",\\\"name\\\":\\\"n\\\",\\\"ts\\\":5,\\\"dur\\\":1,\\\"args\\\":"
-                     "{\\\"correlation\\\":1}},\\n\", $1 %% 2 ? \"kernel\" : \"cuda_runtime\""));
+  OUTPUT(EVENTS(600000,
+                "\\\"cat\\\":\\\"%%s\\\",\\\"name\\\":\\\"n\\\",\\\"ts\\\":5,\\\"dur\\\":1,\\\"args\\\":"
+                "{\\\"correlation\\\":1}},\\n\", $1 %% 2 ? \"kernel\" : \"cuda_runtime\""));
   expect_text(
       expect_code(run(WITHIN_1_GB "tracecsv t.json --kind runtime --columns calls,self_device_us,wall_us"), 0,
                   "share a correlation"),
