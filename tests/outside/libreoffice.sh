@@ -13,4 +13,5 @@ if grep -q 'table:formula' "$SCRATCH/out/timings.fods"; then exit 1; fi
 grep -q "office:value-type=\"float\" office:value=\"13\"" "$SCRATCH/out/timings.fods"
 
 convert 'csv:Text - txt - csv (StarCalc):59,34,76'
-cmp <(tracecsv "$SCRATCH/out/timings.csv" --match '^[^ ]') <(tracecsv "$SCRATCH/timings.csv" --match '^[^ ]')
+# Spaces around a name are lost once its quotes are.
+cmp <(tracecsv "$SCRATCH/out/timings.csv" | grep -v padded) <(grep -v padded "$SCRATCH/timings.csv")
