@@ -111,6 +111,14 @@ bool log_read_lines(LogReader *reader, Source *source, Error *error) {
   return succeeded;
 }
 
+bool log_read_text(LogReader *reader, Slice text, Error *error) {
+  Buffer terminated = {0};
+  buffer_add_slice(&terminated, text);
+  bool succeeded = take_lines(reader, buffer_slice(&terminated), &(uint64_t){1}, error);
+  vec_free(&terminated);
+  return succeeded;
+}
+
 static size_t run_length(const char *p, const char *end, bool (*belongs)(char)) {
   const char *q = p;
   while (q < end && belongs(*q))

@@ -1,4 +1,4 @@
-// The lines of a log that may belong to a table, without colour codes.
+// The lines of a log that may belong to a table or a graph, without colour codes.
 #pragma once
 
 #include "parsers/input/source.h"
@@ -19,6 +19,7 @@ typedef struct {
 } LogReader;
 
 bool log_read_lines(LogReader *reader, Source *source, Error *error);
+bool log_read_text(LogReader *reader, Slice text, Error *error);
 
 // How well a line's start fits the prefix that a logger put before a table's header: 0 if it has another
 // form, and higher the more of its numbers agree, a rank counting for more than a time. `length` gets the
