@@ -1,0 +1,190 @@
+// Matrix products and attention.
+#include "workloads/engine/autograd.h"
+#include "workloads/engine/ops.h"
+
+static const Op OP_MM, OP_BMM, OP_ADDMM, OP_ADDMM_ACTIVATION;
+
+static int first_factor(const Call *call) {
+  return call->op == &OP_ADDMM || call->op == &OP_ADDMM_ACTIVATION;
+}
+
+static bool is_row_major(const Tensor *matrix) {
+  return stride_of(matrix, -1) == 1 && stride_of(matrix, -2) >= size_of(matrix, -1);
+}
+
+static bool is_column_major(const Tensor *matrix) {
+  return stride_of(matrix, -2) == 1 && stride_of(matrix, -1) >= size_of(matrix, -2);
+}
+
+static void product_shape(Call *call) {
+  int first = first_factor(call);
+  for (int i = first; i < first + 2; i++) {
+    const Tensor *factor = input(call, i);
+    if (!is_row_major(factor) && !is_column_major(factor))
+      call->args[i].tensor = CALL(OP_CLONE, call->args[i]);
+  }
+  const Tensor *a = input(call, first), *b = input(call, first + 1), *bias = first ? input(call, 0) : NULL;
+  require(call, size_of(a, -1) == size_of(b, -2), "cannot multiply %s by %s", shape_text(a->shape),
+          shape_text(b->shape));
+  require(call, !bias || shapes_equal(bias->shape, SHAPE(size_of(b, -1))), "the bias does not fit %s",
+          shape_text(b->shape));
+  require_one_float_dtype(call, ~0U);
+  Shape shape = a->shape;
+  shape.sizes[shape.rank - 1] = size_of(b, -1);
+  call->out[0] = tensor_new(call->engine, a->dtype, shape);
+}
+
+static void compute_product(const Call *call, Backend *backend) {
+  int first = first_factor(call);
+  backend->matmul(backend, call->out[0], input(call, first), input(call, first + 1),
+                  first ? input(call, 0) : NULL, call->op == &OP_ADDMM_ACTIVATION);
+}
+
+static Tensor *flipped(Tensor *matrices) {
+  return matrices->shape.rank == 2 ? transposed(matrices) : transpose(matrices, 1, 2);
+}
+
+static Tensor *product(Tensor *a, Tensor *b) {
+  return CALL(*(a->shape.rank == 2 ? &OP_MM : &OP_BMM), TENSOR(a), TENSOR(b));
+}
+
+static void product_backward(const Call *call, Tensor *grad, Tensor **grads) {
+  int first = first_factor(call);
+  Tensor *a = input(call, first), *b = input(call, first + 1);
+  if (call->op == &OP_ADDMM_ACTIVATION)
+    grad = CALL(OP_THRESHOLD_BACKWARD, TENSOR(grad), TENSOR(call->out[0]));
+  grads[0] = grad;
+  grads[first] = a->requires_grad ? product(grad, flipped(b)) : NULL;
+  // A gradient laid out as its weight is needs no copy.
+  if (b->requires_grad)
+    grads[first + 1] = is_column_major(b) ? flipped(product(flipped(grad), a)) : product(flipped(a), grad);
+}
+
+#define PRODUCT(backward_name) \
+  .shape = product_shape, .compute = compute_product, BACKWARD(product_backward, backward_name)
+
+static const Op OP_MM = {"aten::mm", "aten::mm(Tensor self, Tensor mat2) -> Tensor", PRODUCT("MmBackward0")};
+static const Op OP_BMM = {"aten::bmm", "aten::bmm(Tensor self, Tensor mat2) -> Tensor",
+                          PRODUCT("BmmBackward0")};
+static const Op OP_ADDMM = {
+    "aten::addmm",
+    "aten::addmm(Tensor self, Tensor mat1, Tensor mat2, *, Scalar beta=1, Scalar alpha=1) -> Tensor",
+    .dense = ARGUMENT_BIT(0), PRODUCT("AddmmBackward0")};
+static const Op OP_ADDMM_ACTIVATION = {"aten::_addmm_activation",
+                                       "aten::_addmm_activation(Tensor? self, Tensor mat1, Tensor mat2, *, "
+                                       "Scalar beta=1, Scalar alpha=1) -> Tensor",
+                                       .dense = ARGUMENT_BIT(0), PRODUCT("AddmmActivationBackward0")};
+
+static Tensor *as_rows(const Call *call, Tensor *x) {
+  require(call, x->shape.rank > 0, "needs a vector or more");
+  return x->shape.rank == 2 ? x : reshape(x, SHAPE(-1, size_of(x, -1)));
+}
+
+// Gives the result the leading axes of `x` again.
+static Tensor *with_axes_of(Tensor *result, const Tensor *x) {
+  Shape shape = x->shape;
+  shape.sizes[shape.rank - 1] = size_of(result, -1);
+  return shapes_equal(shape, result->shape) ? result : reshape(result, shape);
+}
+
+static Tensor *compose_linear(const Call *call) {
+  Tensor *rows = as_rows(call, input(call, 0)), *weight = transposed(input(call, 1));
+  const Op *op = call->op == &OP_LINEAR_RELU ? &OP_ADDMM_ACTIVATION : input(call, 2) ? &OP_ADDMM : NULL;
+  return with_axes_of(op ? CALL(*op, call->args[2], TENSOR(rows), TENSOR(weight), INTEGER(1), INTEGER(1))
+                         : product(rows, weight),
+                      input(call, 0));
+}
+
+static Tensor *compose_matmul(const Call *call) {
+  Tensor *a = input(call, 0), *b = input(call, 1);
+  if (b->shape.rank == 2)
+    return with_axes_of(product(as_rows(call, a), b), a);
+  int rank = a->shape.rank;
+  require(call,
+          rank > 2 && rank == b->shape.rank &&
+              memcmp(a->shape.sizes, b->shape.sizes, (size_t)(rank - 2) * sizeof(int64_t)) == 0,
+          "%s and %s must have the same batch axes", shape_text(a->shape), shape_text(b->shape));
+  // Copying a transposed matrix as it lies is far quicker than transposing it.
+  Tensor *right = stride_of(b, -1) == 1
+                      ? reshape(b, SHAPE(-1, size_of(b, -2), size_of(b, -1)))
+                      : flipped(reshape(transpose(b, -2, -1), SHAPE(-1, size_of(b, -1), size_of(b, -2))));
+  return with_axes_of(product(reshape(a, SHAPE(-1, size_of(a, -2), size_of(a, -1))), right), a);
+}
+
+const Op OP_LINEAR = {"aten::linear",
+                      "aten::linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
+                      .compose = compose_linear, .autocasts_to_half = true};
+const Op OP_LINEAR_RELU = {"fused::linear_relu",
+                           "fused::linear_relu(Tensor input, Tensor weight, Tensor? bias) -> Tensor",
+                           .compose = compose_linear, .autocasts_to_half = true};
+const Op OP_MATMUL = {"aten::matmul", "aten::matmul(Tensor self, Tensor other) -> Tensor",
+                      .compose = compose_matmul, .autocasts_to_half = true};
+
+static Tensor *with_dense_rows(Tensor *tensor) {
+  return is_row_major(tensor) ? tensor : CALL(OP_CLONE, TENSOR(tensor));
+}
+
+// The output lies as (batch, position, head, feature), so that joining the heads needs no copy.
+static void attention_shape(Call *call) {
+  const Tensor *query = input(call, 0);
+  int64_t batch = size_of(query, 0), heads = size_of(query, 1), length = size_of(query, 2),
+          features = size_of(query, 3);
+  require_one_float_dtype(call, ~0U);
+  Tensor *out = call->out[0] = new_like(query);
+  memcpy(out->strides, (int64_t[]){length * heads * features, features, heads * features, 1},
+         4 * sizeof(int64_t));
+  call->out[1] = tensor_new(call->engine, FLOAT32, SHAPE(batch, heads, length));
+}
+
+static void compute_attention(const Call *call, Backend *backend) {
+  backend->attention(
+      backend, &(AttentionArgs){input(call, 0), input(call, 1), input(call, 2), call->out[0], call->out[1]});
+}
+
+static void attention_grad_shape(Call *call) {
+  for (int i = 0; i < 3; i++)
+    call->out[i] = new_like(input(call, 1 + i));
+}
+
+static void compute_attention_grad(const Call *call, Backend *backend) {
+  backend->attention_backward(
+      backend,
+      &(AttentionArgs){input(call, 1), input(call, 2), input(call, 3), input(call, 4), input(call, 5)},
+      input(call, 0), call->out[0], call->out[1], call->out[2]);
+}
+
+// Of PyTorch's backward ops for attention, this one has just these arguments.
+static const Op OP_FLASH_BACKWARD = {
+    "aten::_scaled_dot_product_flash_attention_for_cpu_backward",
+    "aten::_scaled_dot_product_flash_attention_for_cpu_backward(Tensor grad_out, Tensor query, Tensor key, "
+    "Tensor value, Tensor out, Tensor logsumexp, float dropout_p, bool is_causal) -> (Tensor, Tensor, "
+    "Tensor)",
+    .shape = attention_grad_shape, .compute = compute_attention_grad};
+
+static void attention_backward(const Call *call, Tensor *grad, Tensor **grads) {
+  CALL_FOR_ALL(grads, OP_FLASH_BACKWARD, TENSOR(with_dense_rows(grad)), call->args[0], call->args[1],
+               call->args[2], TENSOR(call->out[0]), TENSOR(call->out[1]), NUMBER(0), FLAG(false));
+}
+
+static const Op OP_FLASH = {"aten::_scaled_dot_product_flash_attention",
+                            "aten::_scaled_dot_product_flash_attention(Tensor query, Tensor key, Tensor "
+                            "value, float dropout_p, bool is_causal) -> (Tensor, Tensor)",
+                            .shape = attention_shape, .compute = compute_attention,
+                            BACKWARD(attention_backward, "ScaledDotProductFlashAttentionBackward0")};
+
+static Tensor *compose_attention(const Call *call) {
+  Tensor *query = input(call, 0), *key = input(call, 1), *value = input(call, 2);
+  require(call,
+          query->shape.rank == 4 && key->shape.rank == 4 && shapes_equal(key->shape, value->shape) &&
+              shapes_equal(query->shape,
+                           SHAPE(size_of(key, 0), size_of(key, 1), size_of(query, 2), size_of(key, 3))),
+          "%s, %s and %s do not fit together", shape_text(query->shape), shape_text(key->shape),
+          shape_text(value->shape));
+  return CALL(OP_FLASH, TENSOR(with_dense_rows(query)), TENSOR(with_dense_rows(key)),
+              TENSOR(with_dense_rows(value)), NUMBER(0), FLAG(false));
+}
+
+const Op OP_ATTENTION = {
+    "aten::scaled_dot_product_attention",
+    "aten::scaled_dot_product_attention(Tensor query, Tensor key, Tensor value) -> Tensor",
+    .compose = compose_attention, .autocasts_to_half = true};
