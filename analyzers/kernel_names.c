@@ -39,6 +39,10 @@ const char *kernel_class(const char *name, Kind kind, const char *op) {
   return "other";
 }
 
+bool kernel_is_plain_fp32(const char *name) {
+  return contains_any(name, "sgemm|scudnn|f32f32_f32f32") && !contains_any(name, "tf32|tensorop|fp16|half");
+}
+
 static bool is_word_character(char c) {
   return isalnum((unsigned char)c) || c == '_';
 }

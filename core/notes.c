@@ -11,3 +11,8 @@ void notes_add(Notes *notes, const char *format, ...) {
   va_end(arguments);
   pool_intern_text(notes, text);
 }
+
+void notes_add_all(Notes *notes, const Notes *more) {
+  for (uint32_t i = 0; i < pool_count(more); i++)
+    pool_intern_text(notes, pool_text(more, i));
+}

@@ -6,3 +6,4 @@
 typedef Pool Notes;
 
 void notes_add(Notes *notes, const char *format, ...) PRINTF_LIKE(2);
+void notes_add_all(Notes *notes, const Notes *more);

@@ -87,7 +87,6 @@ static bool read_sides(GateRun *run, Error *error) {
 }
 
 static bool judge(GateRun *run, Error *error) {
-  static const char *const OPENINGS[VERDICT_COUNT] = {"Pass.", "Inconclusive.", "Suspect.", "Regressed."};
   Report *report = &run->report;
   Side *baseline = &run->sides[0].side, *candidate = &run->sides[1].side;
   gate_add_checks(report);
@@ -97,17 +96,7 @@ static bool judge(GateRun *run, Error *error) {
     return false;
   if (!budget_checks_judge(&run->checks, report, &run->verdict, error))
     return false;
-  report->verdict = VERDICT_NAMES[run->verdict];
-  report->baseline_runs = baseline->runs.count;
-  report->candidate_runs = candidate->runs.count;
-  Buffer headline = {0};
-  buffer_add(&headline, OPENINGS[run->verdict]);
-  buffer_add_utf8(&headline, buffer_slice(&report->headline));
-  if (baseline->runs.count > 0)
-    buffer_printf(&headline, " Runs: %zu before, %zu after.", baseline->runs.count, candidate->runs.count);
-  buffer_text(&headline);
-  vec_free(&report->headline);
-  report->headline = headline;
+  gate_conclude(report, run->verdict, baseline, candidate);
   return true;
 }
 

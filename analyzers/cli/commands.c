@@ -73,6 +73,15 @@ const Command COMMANDS[] = {
      "tracecsv gate runs/ --budget 'syncs<=2' --budget 'aten::copy_.calls<=40'\n",
      TAKES_BASICS | TAKES_FORMAT | TAKES_STEPS | TAKES_GATE, TABLE_FORMATS | FORMAT_BIT(FORMAT_JUNIT),
      FORMAT_MARKDOWN, run_gate, NULL},
+    {"report", "[INPUT...]", "what is worth fixing, with charts and tables, in one HTML file",
+     "The formats other than html give only the findings and the verdict.\n",
+     "tracecsv report log/ -o report.html\n"
+     "tracecsv report after/ --baseline before/ -o report.html\n"
+     "tracecsv report log/ --format markdown\n",
+     TAKES_BASICS | TAKES_FORMAT | TAKES_STEPS | TAKES_BASELINE,
+     FORMAT_BIT(FORMAT_HTML) | FORMAT_BIT(FORMAT_TABLE) | FORMAT_BIT(FORMAT_MARKDOWN) |
+         FORMAT_BIT(FORMAT_JSON),
+     FORMAT_HTML, run_report, NULL},
 };
 
 const size_t COMMAND_COUNT = COUNT_OF(COMMANDS);

@@ -6,8 +6,8 @@
 #include <getopt.h>
 #include <unistd.h>
 
-const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",         "tsv",       "table",  "markdown", "json",
-                                                "torch-table", "torch-csv", "folded", "svg",      "junit"};
+const char *const FORMAT_NAMES[FORMAT_COUNT] = {
+    "csv", "tsv", "table", "markdown", "json", "torch-table", "torch-csv", "folded", "svg", "junit", "html"};
 
 #define AT(field) offsetof(Options, field)
 
@@ -23,7 +23,9 @@ const OptionInfo OPTIONS[] = {
     {"peak-gbps", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(query.peak_gbps),
      "the device's peak bandwidth, in GB/s"},
     {"whole", NULL, 0, TAKES_WHOLE, VALUE_FLAG, AT(compares_wholes), "compare totals, not figures per step"},
-    {"threshold", "PCT", 0, TAKES_GATE, VALUE_NUMBER, AT(threshold_pct),
+    {"baseline", "FILE", 0, TAKES_BASELINE, VALUE_TEXT, AT(baseline_path),
+     "compare with these traces, or with a baseline file"},
+    {"threshold", "PCT", 0, TAKES_GATE | TAKES_BASELINE, VALUE_NUMBER, AT(threshold_pct),
      "the growth that counts as a regression (default 5)"},
     {"checks", "LIST", 0, TAKES_GATE, VALUE_LIST, AT(checks), "time, memory or both (the default)"},
     {"strict", NULL, 0, TAKES_GATE, VALUE_FLAG, AT(is_strict), "exit 4 on an inconclusive result too"},
@@ -150,7 +152,7 @@ static Format format_of_extension(const char *path) {
   static const char *const EXTENSIONS[FORMAT_COUNT] = {
       [FORMAT_CSV] = ".csv",     [FORMAT_TSV] = ".tsv",   [FORMAT_TABLE] = ".txt",
       [FORMAT_MARKDOWN] = ".md", [FORMAT_JSON] = ".json", [FORMAT_FOLDED] = ".folded",
-      [FORMAT_SVG] = ".svg",     [FORMAT_JUNIT] = ".xml"};
+      [FORMAT_SVG] = ".svg",     [FORMAT_JUNIT] = ".xml", [FORMAT_HTML] = ".html"};
   const char *extension = strrchr(path, '.');
   Format format = 0;
   while (format < FORMAT_COUNT &&

@@ -14,6 +14,7 @@ typedef enum {
   FORMAT_FOLDED,
   FORMAT_SVG,
   FORMAT_JUNIT,
+  FORMAT_HTML,
   FORMAT_COUNT
 } Format;
 
@@ -37,6 +38,7 @@ typedef enum {
   TAKES_PEAKS = 1 << 10,
   TAKES_WHOLE = 1 << 11,
   TAKES_GATE = 1 << 12,
+  TAKES_BASELINE = 1 << 13,
 } OptionGroup;
 
 typedef Vec(const char *) Strings;
@@ -60,7 +62,7 @@ typedef struct {
 
   bool compares_wholes, is_strict;
   double threshold_pct;
-  const char *checks;
+  const char *checks, *baseline_path;
   Strings budgets, budget_files;
 } Options;
 

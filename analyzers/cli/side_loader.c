@@ -29,6 +29,8 @@ static bool take_trace(void *context, Timeline *timeline, Error *error) {
                   2 * sizeof(int64_t)) == known;
   if (loader->measuring.is_for_gate && oddities_first_loss(&timeline->trace->oddities) != ODDITY_COUNT)
     return true; // refused below, with the reason
+  if (loader->alongside && !loader->alongside->take_trace(loader->alongside->context, timeline, error))
+    return false;
   if (loader->budgets)
     budget_checks_add_trace(loader->budgets, timeline);
   return measure_trace(&loader->side, timeline, &loader->measuring, error);
@@ -83,12 +85,13 @@ static bool check_whole(const SideLoader *loader, Error *error) {
 }
 
 bool side_loader_read(SideLoader *loader, const Options *options, bool steady_steps_only, Error *error) {
-  bool stores_baseline = options->command->run == run_baseline;
+  bool needs_traces = options->command->run == run_baseline || loader->alongside;
   Consumer consumer = {.command = options->command->name,
+                       .needs = loader->alongside ? loader->alongside->needs : (TraceNeeds){0},
                        .timeline = options->timeline,
                        .needs_steps = !loader->measuring.ignores_steps,
                        .take_trace = take_trace,
-                       .take_sheets = stores_baseline ? NULL : take_sheets,
+                       .take_sheets = needs_traces ? NULL : take_sheets,
                        .context = loader};
   consumer.timeline.steady_steps_only = steady_steps_only;
   consumer.timeline.ignores_line_numbers = true; // they move with any edit above them
@@ -108,8 +111,7 @@ void side_loaders_close(SideLoader *loaders, size_t count, bool quiet) {
   for (SideLoader *loader = loaders; loader < loaders + count; loader++) {
     Notes *notes = &loader->reading.notes;
     if (loader + 1 < loaders + count) {
-      for (uint32_t i = 0; i < pool_count(notes); i++)
-        notes_add(&loader[1].reading.notes, "%s", pool_text(notes, i));
+      notes_add_all(&loader[1].reading.notes, notes);
       pool_free(notes);
     }
     reading_report(&loader->reading, quiet);

@@ -10,7 +10,8 @@
 typedef struct {
   InputList inputs;
   Measuring measuring;
-  BudgetChecks *budgets; // may be NULL
+  BudgetChecks *budgets;     // may be NULL
+  const Consumer *alongside; // gets each trace too; may be NULL
   const TimelineOptions *timeline;
   Reading reading;
   Vec(size_t) ranks_in_run;

@@ -203,3 +203,18 @@ bool gate_compare(Side *baseline, Side *candidate, GateRules rules, Report *repo
   *verdict = gate.verdict > *verdict ? gate.verdict : *verdict;
   return true;
 }
+
+void gate_conclude(Report *report, Verdict verdict, const Side *baseline, const Side *candidate) {
+  static const char *const OPENINGS[VERDICT_COUNT] = {"Pass.", "Inconclusive.", "Suspect.", "Regressed."};
+  report->verdict = VERDICT_NAMES[verdict];
+  report->baseline_runs = baseline->runs.count;
+  report->candidate_runs = candidate->runs.count;
+  Buffer headline = {0};
+  buffer_add(&headline, OPENINGS[verdict]);
+  buffer_add_utf8(&headline, buffer_slice(&report->headline));
+  if (baseline->runs.count > 0)
+    buffer_printf(&headline, " Runs: %zu before, %zu after.", baseline->runs.count, candidate->runs.count);
+  buffer_text(&headline);
+  vec_free(&report->headline);
+  report->headline = headline;
+}

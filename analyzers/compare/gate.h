@@ -38,3 +38,5 @@ Table *gate_add_checks(Report *report);
 // Compares the sides, raising `verdict` and adding to the headline.
 bool gate_compare(Side *baseline, Side *candidate, GateRules rules, Report *report, Verdict *verdict,
                   Error *error);
+// Gives the report its verdict, and opens the headline with it. The baseline may be empty.
+void gate_conclude(Report *report, Verdict verdict, const Side *baseline, const Side *candidate);

@@ -2,6 +2,15 @@
 
 #include "analyzers/report/formats.h"
 
+void add_notes(Buffer *out, const Notes *notes, const char *bullet,
+               void (*add_text)(Buffer *, const char *)) {
+  for (uint32_t i = 0; i < pool_count(notes); i++) {
+    buffer_printf(out, "%s%sNote: ", i ? "" : "\n", bullet);
+    add_text(out, pool_text(notes, i));
+    buffer_add(out, ".\n");
+  }
+}
+
 void write_text_report(Output *output, const Report *report) {
   Buffer *out = &output->text;
   buffer_add_printable(out, report->headline.items);
@@ -13,11 +22,7 @@ void write_text_report(Output *output, const Report *report) {
     buffer_printf(out, "\n%s%s", section->title ? section->title : "", section->title ? "\n" : "");
     write_text_table(output, &section->table);
   }
-  for (uint32_t i = 0; i < pool_count(&report->notes); i++) {
-    buffer_add(out, i ? "Note: " : "\nNote: ");
-    buffer_add_printable(out, pool_text(&report->notes, i));
-    buffer_add(out, ".\n");
-  }
+  add_notes(out, &report->notes, "", buffer_add_printable);
 }
 
 // A pull request has no room for columns of blanks.
@@ -48,11 +53,7 @@ void write_markdown_report(Output *output, const Report *report) {
     buffer_add(out, "\n");
     write_filled_columns(output, &section->table);
   }
-  for (uint32_t i = 0; i < pool_count(&report->notes); i++) {
-    buffer_add(out, i ? "- Note: " : "\n- Note: ");
-    add_markdown_text(out, pool_text(&report->notes, i));
-    buffer_add(out, ".\n");
-  }
+  add_notes(out, &report->notes, "- ", add_markdown_text);
 }
 
 // Messages hold paths and patterns as the user typed them.

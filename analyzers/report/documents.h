@@ -4,6 +4,8 @@
 #include "analyzers/report/output.h"
 #include "core/report.h"
 
+// A blank line, then a line for each note.
+void add_notes(Buffer *out, const Notes *notes, const char *bullet, void (*add_text)(Buffer *, const char *));
 void write_text_report(Output *output, const Report *report);
 void write_markdown_report(Output *output, const Report *report);
 void write_json_report(Output *output, const Report *report);
