@@ -192,8 +192,9 @@ static bool find_fp32_products(const Overview *overview, Finding *finding) {
   finding->time = products.time;
   buffer_add(&finding->evidence, "Products and convolutions in plain fp32 take ");
   add_duration(&finding->evidence, (double)products.time);
-  buffer_printf(&finding->evidence, " on the %s, whose tensor cores are several times faster.",
-                overview->device_name.items);
+  buffer_add(&finding->evidence, " on the ");
+  add_brief_name(&finding->evidence, overview->device_name.items);
+  buffer_add(&finding->evidence, ", whose tensor cores are several times faster.");
   return is_share_of_step(overview, finding->time, 10);
 }
 

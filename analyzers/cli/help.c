@@ -36,12 +36,8 @@ static void add_options(Buffer *out, const Command *command) {
 
 void add_help(Buffer *out, const Command *command, bool lists_commands) {
   if (lists_commands) {
-    buffer_add(
-        out, "tracecsv turns profiler traces and tables into exact timings, diffs and a regression gate.\n\n"
-             "Usage: tracecsv [COMMAND] [OPTION...] [INPUT...]\n\n"
-             "An INPUT is a trace, a printed profiler table or a timings CSV, plain or gzipped; a folder of "
-             "traces;\n"
-             "or standard input ('-', or none).\n\nCommands (each has its own --help):\n");
+    buffer_add(out, "tracecsv " HELP_SUMMARY ".\n\nUsage: " HELP_USAGE "\n\n" HELP_INPUTS
+                    "\nCommands (each has its own --help):\n");
     for (size_t i = 0; i < COMMAND_COUNT; i++)
       buffer_printf(out, "  %-10s%s%s\n", COMMANDS[i].name, COMMANDS[i].summary, i ? "" : " (the default)");
   } else {
@@ -52,7 +48,5 @@ void add_help(Buffer *out, const Command *command, bool lists_commands) {
   add_indented(out, command->examples);
   buffer_printf(out, "\n%s\nOptions:\n", command->details);
   add_options(out, command);
-  buffer_add(
-      out,
-      "\nExit codes: 0 done, 1 regression, 2 error, 3 an input is incomplete, 4 suspected regression.\n");
+  buffer_add(out, "\nExit codes: " HELP_EXIT_CODES "\n");
 }

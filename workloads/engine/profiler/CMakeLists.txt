@@ -11,7 +11,7 @@ add_custom_command(OUTPUT traceprof.o
   DEPENDS traceprof_objects $<TARGET_OBJECTS:traceprof_objects> COMMAND_EXPAND_LISTS VERBATIM)
 
 add_library(traceprof STATIC ${CMAKE_CURRENT_BINARY_DIR}/traceprof.o)
-set_target_properties(traceprof PROPERTIES LINKER_LANGUAGE C PUBLIC_HEADER traceprof.h)
+set_target_properties(traceprof PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(traceprof INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(traceprof INTERFACE z m Threads::Threads)
 
