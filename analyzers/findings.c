@@ -104,15 +104,18 @@ static int64_t idle_apart_from_loader(const Overview *overview) {
 
 static bool find_idle_gpu(const Overview *overview, Finding *finding) {
   const Table *gpus = &overview->parts[PART_GPUS];
-  double for_host = percent(column_sum(gpus, "idle_host_wait_us"), column_sum(gpus, "idle_us"));
+  // The GPUs' table runs from the first kernel to the last. Outside that, nothing has been launched.
+  int64_t inside = column_sum(gpus, "idle_us"),
+          outside = max_i64(column_sum(&overview->parts[PART_STEPS], "idle_us") - inside, 0);
+  double for_host = percent(column_sum(gpus, "idle_host_wait_us") + outside, inside + outside);
   finding->title = "The GPU sits idle, waiting for the host";
   finding->advice = "Give each launch more work (a larger batch), or spend less host time on it "
                     "(torch.compile, CUDA graphs). Profiling with stacks slows the host too.";
   finding->time = idle_apart_from_loader(overview);
   buffer_printf(
       &finding->evidence,
-      "The GPU works for only %.1f%% of the time. For %.0f%% of the time between its kernels, the "
-      "host was late in launching the next.",
+      "The GPU works for only %.1f%% of the time. For %.0f%% of the rest, it waits for the host to launch "
+      "more.",
       percent(overview_step_mean(overview, "device_busy_us"), overview_step_mean(overview, "wall_us")),
       for_host);
   return for_host > 50 && is_share_of_step(overview, finding->time, 20);

@@ -48,6 +48,14 @@ Test(report, states_the_figures_of_the_other_commands) {
                      "short_name,class,op,calls,device_total_us,device_avg_us,launch_delay_us,name"));
 }
 
+Test(report, counts_the_idle_time_around_a_lone_kernel) {
+  write_file("lone.json",
+             "[{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"op\",\"pid\":1,\"tid\":1,\"ts\":1,\"dur\":100},"
+             "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"pid\":0,\"tid\":7,\"ts\":50,\"dur\":10}]");
+  expect_text(findings("lone.json", "id"), "idle_gpu");
+  expect_text(findings("lone.json", "at_stake_us"), "90.000");
+}
+
 Test(report, spares_a_gpu_without_tensor_cores) {
   OUTPUT("zcat " BEFORE "/*.gz | sed 's/NVIDIA H200/Tesla P100-PCIE-16GB/' > old.json");
   expect_text(findings("old.json", "id"), "");
