@@ -221,6 +221,10 @@ static const Formula *find_formula(const char *name) {
   return NULL;
 }
 
+bool op_has_cost(const char *name) {
+  return find_formula(name);
+}
+
 static json_t *parse_list(const char *text) {
   return text ? json_loads(text, 0, NULL) : NULL;
 }

@@ -15,5 +15,7 @@ typedef struct {
 // `dtype` gets the type of the op's main tensor, or "".
 enum { DTYPE_SIZE = 48 };
 OpCost op_cost(OpCall call, char dtype[DTYPE_SIZE]);
+// Whether op_cost has a formula for the op.
+bool op_has_cost(const char *name);
 // The bytes in one element, or NaN.
 double dtype_size(const char *dtype);

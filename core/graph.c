@@ -76,15 +76,7 @@ const GraphAttribute *value_constant(const GraphValue *value) {
 
 const GraphType *graph_tensor_type(Graph *graph, const char *dtype, const int64_t *sizes, size_t rank) {
   Buffer text = {0};
-  buffer_printf(&text, "%s(", dtype);
-  for (size_t i = 0; i < rank; i++) {
-    buffer_add(&text, i ? ", " : "");
-    if (sizes[i] < 0)
-      buffer_add(&text, "*");
-    else
-      buffer_printf(&text, "%jd", (intmax_t)sizes[i]);
-  }
-  buffer_add(&text, ")");
+  add_tensor_type(&text, dtype, sizes, rank);
   const GraphType *type = graph_type(graph, buffer_text(&text));
   vec_free(&text);
   return type;

@@ -71,6 +71,18 @@ void graph_types_free(GraphTypes *types) {
   pool_free(&types->texts);
 }
 
+void add_tensor_type(Buffer *out, const char *dtype, const int64_t *sizes, size_t rank) {
+  buffer_printf(out, "%s(", dtype);
+  for (size_t i = 0; i < rank; i++) {
+    buffer_add(out, i ? ", " : "");
+    if (sizes[i] < 0)
+      buffer_add(out, "*");
+    else
+      buffer_printf(out, "%jd", (intmax_t)sizes[i]);
+  }
+  buffer_add(out, ")");
+}
+
 int64_t type_element_count(const GraphType *type) {
   int64_t count = 1;
   vec_each (size, &type->sizes) {

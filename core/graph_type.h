@@ -33,5 +33,8 @@ typedef struct {
 const GraphType *graph_types_intern(GraphTypes *types, Slice text);
 void graph_types_free(GraphTypes *types);
 
+// Appends "Float(2, *)", for a negative size.
+void add_tensor_type(Buffer *out, const char *dtype, const int64_t *sizes, size_t rank);
+
 // The elements in a tensor, or BLANK if a size is unknown. Sticks at INT64_MAX.
 int64_t type_element_count(const GraphType *type);

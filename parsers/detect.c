@@ -1,5 +1,6 @@
 #include "parsers/detect.h"
 
+#include "parsers/graph/graph_text.h"
 #include "parsers/summary/csv_sheets.h"
 #include "parsers/trace/json_cursor.h"
 
@@ -132,5 +133,6 @@ bool detect_format(Source *source, InputFormat *format, Error *error) {
   format->type = format->delimiter ? INPUT_CSV : INPUT_TEXT;
   format->is_baseline = format->delimiter && strcasestr(head.begin, "tracecsv_baseline_version");
   format->mentions_a_trace = slice_find(head, "\"traceEvents\"");
+  format->mentions_a_graph = text_holds_graph(head);
   return true;
 }

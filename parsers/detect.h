@@ -14,6 +14,7 @@ typedef struct {
   char delimiter; // of a CSV
   bool is_baseline;
   bool mentions_a_trace; // text with a trace somewhere in its start
+  bool mentions_a_graph; // likewise
   bool is_other_json;    // set on failure: JSON of a known kind that is no trace
 } InputFormat;
 

@@ -1,5 +1,6 @@
 #include "analyzers/cli/analysis_command.h"
 #include "analyzers/cli/destination.h"
+#include "analyzers/cli/graph_input.h"
 #include "analyzers/cli/messages.h"
 #include "analyzers/cli/present.h"
 #include "analyzers/cli/side_loader.h"
@@ -11,13 +12,10 @@
 static const ViewType FLAME_VIEWS[] = {VIEW_STACK, VIEW_MODULE, VIEW_ANNOTATION, VIEW_NAME};
 
 static bool read_sides(SideLoader sides[2], const Options *options, unsigned views, Error *error) {
-  for (size_t i = 0; i < 2; i++) {
+  for (size_t i = 0; i < 2; i++)
     sides[i].measuring = (Measuring){.views = views,
                                      .keeps_paths = options->format == FORMAT_SVG,
                                      .ignores_steps = options->compares_wholes};
-    if (!side_loader_list(&sides[i], &(Strings){&options->operands.items[i], 1, 1}, options, error))
-      return false;
-  }
   bool steady_steps_only =
       !options->compares_wholes && !side_loader_is_summary(&sides[0]) && !side_loader_is_summary(&sides[1]);
   return side_loader_read(&sides[0], options, steady_steps_only, error) &&
@@ -71,12 +69,25 @@ static bool write_comparison(Report *report, const Options *options, Error *erro
   return destination_close(&destination, error);
 }
 
+static bool diff(SideLoader sides[2], const Options *options, Report *report, Error *error) {
+  for (size_t i = 0; i < 2; i++)
+    if (!side_loader_list(&sides[i], &(Strings){&options->operands.items[i], 1, 1}, options, error))
+      return false;
+  bool wants_graphs =
+      compare_text(options->query.by, "kind") == 0 || compare_text(options->query.by, "scope") == 0;
+  if (!wants_graphs && !input_is_graph(sides[0].inputs.inputs.items))
+    return compare(sides, options, report, error) && write_comparison(report, options, error);
+  Options rest = without_filters(options);
+  return compare_graph_inputs(&sides[0].inputs, &sides[1].inputs, options, report, error) &&
+         write_comparison(report, &rest, error);
+}
+
 ExitCode run_diff(const Options *options, Error *error) {
   SideLoader sides[2] = {0};
   Report report = {0};
   bool succeeded = (options->operands.count == 2 ||
                     fail(error, "diff takes two inputs, BEFORE and AFTER; put several runs in a folder")) &&
-                   compare(sides, options, &report, error) && write_comparison(&report, options, error);
+                   diff(sides, options, &report, error);
   ExitCode code = succeeded ? EXIT_DONE : EXIT_ERROR;
   for (size_t i = 0; i < 2 && code == EXIT_DONE; i++)
     code = exit_code_for(&sides[i].reading, options);

@@ -54,11 +54,20 @@ const Command COMMANDS[] = {
      "tracecsv events trace.json -o events.csv\n"
      "tracecsv events trace.json --kind kernel --columns name,dur_us,grid\n",
      LISTS | TAKES_WITHIN, TABLE_FORMATS, FORMAT_CSV, run_analysis, &EVENTS_ANALYZER},
+    {"graph", "[INPUT...]", "the nodes of a TorchScript graph, alone or in a log",
+     "--by takes kind or scope, and adds up nodes, parameters and FLOPs.\n"
+     "--kind takes node kinds, such as aten::relu; --match looks at kinds and scopes.\n"
+     "Extra columns: parameters, flops, parent, block, graph.\n",
+     "tracecsv graph graph.txt --by scope\n"
+     "tracecsv graph graph.txt --format dot | dot -Tsvg > graph.svg\n",
+     TAKES_BASICS | TAKES_FORMAT | TAKES_ROWS | TAKES_BY, TABLE_FORMATS | FORMAT_BIT(FORMAT_DOT), FORMAT_CSV,
+     run_graph, NULL},
     {"diff", "BEFORE AFTER",
      "what changed between two inputs, in rows that add up to the change in step time",
      "Each side is a trace, a folder of runs, a baseline file, a table or a timings CSV.\n"
      "--by takes name, shape, kernel, annotation, module, function or stack.\n"
-     "--metric takes wall, self_cpu, self_device, cpu_total, device_total or memory.\n",
+     "--metric takes wall, self_cpu, self_device, cpu_total, device_total or memory.\n"
+     "Two TorchScript graphs are compared by their nodes, --by kind or scope.\n",
      "tracecsv diff before/ after/\n"
      "tracecsv diff before/ after/ --by annotation -o change.svg\n",
      LISTS | TAKES_WITHIN | TAKES_BY | TAKES_METRIC | TAKES_WHOLE | TAKES_PER_STEP,

@@ -30,4 +30,4 @@ extern const size_t COMMAND_COUNT;
 // NULL if there is none.
 const Command *command_named(const char *name);
 
-RunCommand run_analysis, run_timings, run_stacks, run_diff, run_baseline, run_gate, run_report;
+RunCommand run_analysis, run_timings, run_stacks, run_graph, run_diff, run_baseline, run_gate, run_report;

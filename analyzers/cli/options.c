@@ -6,8 +6,9 @@
 #include <getopt.h>
 #include <unistd.h>
 
-const char *const FORMAT_NAMES[FORMAT_COUNT] = {
-    "csv", "tsv", "table", "markdown", "json", "torch-table", "torch-csv", "folded", "svg", "junit", "html"};
+const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",  "tsv",         "table",     "markdown",
+                                                "json", "torch-table", "torch-csv", "folded",
+                                                "dot",  "svg",         "junit",     "html"};
 
 #define AT(field) offsetof(Options, field)
 
@@ -152,7 +153,8 @@ static Format format_of_extension(const char *path) {
   static const char *const EXTENSIONS[FORMAT_COUNT] = {
       [FORMAT_CSV] = ".csv",     [FORMAT_TSV] = ".tsv",   [FORMAT_TABLE] = ".txt",
       [FORMAT_MARKDOWN] = ".md", [FORMAT_JSON] = ".json", [FORMAT_FOLDED] = ".folded",
-      [FORMAT_SVG] = ".svg",     [FORMAT_JUNIT] = ".xml", [FORMAT_HTML] = ".html"};
+      [FORMAT_DOT] = ".dot",     [FORMAT_SVG] = ".svg",   [FORMAT_JUNIT] = ".xml",
+      [FORMAT_HTML] = ".html"};
   const char *extension = strrchr(path, '.');
   Format format = 0;
   while (format < FORMAT_COUNT &&

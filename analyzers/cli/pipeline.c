@@ -141,11 +141,12 @@ static bool refuse_text(const Input *input, const Sheets *sheets, Error *error) 
   if (input->format.mentions_a_trace)
     return fail(error,
                 "there is other text before the trace; remove it, or write the trace to a file of its own");
+  if (input->format.mentions_a_graph)
+    return fail(error, "this holds a TorchScript graph, which has no timings; read it with tracecsv graph");
   if (sheets->list.count > 0)
     return fail(error, "nothing was recorded: the table has no whole rows");
-  return fail(
-      error,
-      "found no trace, no table printed by key_averages().table() and no timings CSV; see tracecsv --help");
+  return fail(error, "found no trace, no table printed by key_averages().table() and no timings CSV; see "
+                     "tracecsv --help, or tracecsv graph for a TorchScript graph");
 }
 
 static bool read_sheets(Task *task, const Input *input, Error *error) {
