@@ -17,7 +17,8 @@ enum {
   LIMIT_GRAPH_ITEMS = 4000000,   // nodes, values and operands of the graphs in one input
   LIMIT_GRAPH_ATTRIBUTES = 1024, // of one node
   LIMIT_GRAPHS = 10000,
-  LIMIT_OPEN_GRAPHS = 1024, // whose lines are interleaved in a log
-  LIMIT_SCRIPT_DEPTH = 100, // of expressions, and of branches
-  LIMIT_SCRIPT_BYTES = 4 * MIB,
+  LIMIT_OPEN_GRAPHS = 1024,   // whose lines are interleaved in a log
+  LIMIT_SCRIPT_DEPTH = 100,   // of expressions, and of branches
+  LIMIT_SCRIPT_STEPS = 20000, // statements and operations that are compiled
+  LIMIT_SCRIPT_BYTES = MIB,
 };
