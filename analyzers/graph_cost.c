@@ -64,13 +64,15 @@ static double last_size(const GraphValue *value) {
 
 // An int, a bool or a list of them, as a trace spells it; something else if it is not constant.
 static void add_concrete(Buffer *out, const GraphValue *value) {
+  enum { AXES = 3 }; // no formula reads further
   value = outside_subgraphs(value);
   const GraphAttribute *constant = value_constant(value);
   if (constant && constant->kind == ATTRIBUTE_INT)
     buffer_printf(out, "%jd", (intmax_t)constant->integer);
-  for (size_t i = 0; constant && i < constant->count; i++)
+  for (size_t i = 0; constant && i < min_size(constant->count, AXES); i++)
     buffer_printf(out, "%s%jd", i ? "," : "", (intmax_t)constant->integers[i]);
-  for (size_t i = 0; node_is(value->node, "prim::ListConstruct") && i < value->node->inputs.count; i++) {
+  for (size_t i = 0;
+       node_is(value->node, "prim::ListConstruct") && i < min_size(value->node->inputs.count, AXES); i++) {
     const GraphAttribute *item = value_constant(value->node->inputs.items[i]);
     buffer_add(out, i ? "," : "");
     if (item && item->kind == ATTRIBUTE_INT)

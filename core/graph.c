@@ -84,10 +84,11 @@ const GraphType *graph_tensor_type(Graph *graph, const char *dtype, const int64_
 
 static void link_before(GraphNode *node, GraphNode *before) {
   GraphBlock *block = node->block = before->block;
+  GraphNode **link_back = before == block->results ? &block->last : &before->previous;
   node->next = before == block->results ? NULL : before;
-  node->previous = node->next ? before->previous : block->last;
+  node->previous = *link_back;
   *(node->previous ? &node->previous->next : &block->first) = node;
-  *(node->next ? &node->next->previous : &block->last) = node;
+  *link_back = node;
 }
 
 static void unlink_node(GraphNode *node) {
@@ -252,8 +253,10 @@ static void drop_inputs(GraphNode *node) {
 void node_remove(GraphNode *node) {
   vec_each (block, &node->blocks) {
     drop_inputs((*block)->results);
-    while ((*block)->last)
-      node_remove((*block)->last);
+    for (GraphNode *inner = (*block)->last, *previous; inner; inner = previous) {
+      previous = inner->previous;
+      node_remove(inner);
+    }
   }
   drop_inputs(node);
   unlink_node(node);

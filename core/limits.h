@@ -13,9 +13,9 @@ enum {
   LIMIT_CSV_BYTES = 256 * MIB,
   LIMIT_SUMMARY_ROWS = 1000000, // of the printed tables or the CSV in one input
   LIMIT_STACK_DEPTH = 4096,
-  LIMIT_GRAPH_DEPTH = 256,       // of blocks and subgraphs
-  LIMIT_GRAPH_ITEMS = 4000000,   // nodes, values and operands of the graphs in one input
-  LIMIT_GRAPH_ATTRIBUTES = 1024, // of one node
+  LIMIT_GRAPH_DEPTH = 256,     // of blocks and subgraphs
+  LIMIT_GRAPH_ITEMS = 4000000, // nodes, values and operands of the graphs in one input
+  LIMIT_NODE_PARTS = 1024,     // attributes, or blocks, of one node
   LIMIT_GRAPHS = 10000,
   LIMIT_OPEN_GRAPHS = 1024,   // whose lines are interleaved in a log
   LIMIT_SCRIPT_DEPTH = 100,   // of expressions, and of branches

@@ -21,7 +21,7 @@ static void count_nodes(const Graph *graph, GraphKey key, NodeFilter filter, siz
     uint32_t id = pool_intern_text(names, node_key(node, key));
     if (id == table->row_count) {
       Cell *row = table_add_row(table);
-      row[NAME] = table_text(table, pool_text(names, id));
+      row[NAME] = table_text(table, node_key(node, key));
       row[KIND] = table_text(table, key == GRAPH_BY_SCOPE ? "scope" : "node");
       row[BEFORE].number = row[AFTER].number = 0;
     }

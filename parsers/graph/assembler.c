@@ -135,6 +135,8 @@ static bool take_block(Assembler *assembler, Slice statement, Error *error) {
   GraphNode *owner = assembler->block->last;
   if (!owner || strtoull(statement.begin + strlen("block"), NULL, 10) != owner->blocks.count)
     return fail(error, "this block belongs to no node; lines of the graph may be missing");
+  if (owner->blocks.count == LIMIT_NODE_PARTS)
+    return fail(error, "the node has more than the limit of %d blocks", LIMIT_NODE_PARTS);
   return enter(assembler, graph_add_block(&assembler->graph, owner), statement, error);
 }
 

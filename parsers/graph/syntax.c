@@ -113,7 +113,8 @@ LineKind classify_line(Slice line, Slice *statement) {
 Slice take_balanced(Slice *rest, const char *stops) {
   const char *p = rest->begin;
   size_t depth = 0;
-  for (bool is_quoted = false; p < rest->end; p++) {
+  bool is_quoted = false;
+  for (; p < rest->end; p++) {
     if (is_quoted && *p == '\\' && p + 1 < rest->end)
       p++;
     else if (is_quoted || *p == '"')
@@ -125,7 +126,7 @@ Slice take_balanced(Slice *rest, const char *stops) {
     else if (strchr(")]}", *p))
       depth--;
   }
-  Slice taken = slice_trim((Slice){rest->begin, p});
+  Slice taken = slice_trim((Slice){depth > 0 || is_quoted ? p : rest->begin, p});
   rest->begin = p;
   return taken;
 }
@@ -234,8 +235,8 @@ bool take_attributes(Slice *rest, Graph *graph, GraphNode *node, Error *error) {
     Slice name = take_while(rest, is_in_kind);
     if (slice_length(name) == 0 || !take_text(rest, "="))
       return fail_expecting("an attribute such as value=1", *rest, error);
-    if (node->attributes.count == LIMIT_GRAPH_ATTRIBUTES)
-      return fail(error, "the node has more than the limit of %d attributes", LIMIT_GRAPH_ATTRIBUTES);
+    if (node->attributes.count == LIMIT_NODE_PARTS)
+      return fail(error, "the node has more than the limit of %d attributes", LIMIT_NODE_PARTS);
     set_attribute(graph, node, graph_slice(graph, name), take_balanced(rest, ","));
   } while (take_text(rest, ","));
   return take_text(rest, "]") || fail_expecting("the ']' after the attributes", *rest, error);

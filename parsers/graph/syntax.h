@@ -24,6 +24,7 @@ bool take_text(Slice *rest, const char *text);
 // The name after a %, or nothing.
 Slice take_value_name(Slice *rest);
 // Up to one of `stops` or a closing bracket, outside brackets and quotes. Without the spaces around it.
+// Nothing, if a bracket or a quote is left open.
 Slice take_balanced(Slice *rest, const char *stops);
 // What stands between a node's square brackets.
 bool take_attributes(Slice *rest, Graph *graph, GraphNode *node, Error *error);

@@ -131,6 +131,17 @@ Test(graph, edits_keep_uses_and_order) {
   graph_free(&graph);
 }
 
+Test(graph, removing_a_node_drops_the_uses_in_its_blocks) {
+  Graph graph = parsed(sample("branch_scripted"));
+  GraphNode *branching = graph.body->last;
+  GraphValue *y = block_inputs(graph.body)->items[1];
+  value_replace_uses(branching->outputs.items[0], y);
+  node_remove(branching);
+  cr_expect(y->uses.count == 1 && y->uses.items[0].user == graph.body->results);
+  cr_expect_not(node_has_uses(graph.body->last));
+  graph_free(&graph);
+}
+
 Test(graph, prints_as_code) {
   Graph graph = parsed(sample("loop_scripted"));
   Buffer code = {0};
@@ -171,6 +182,7 @@ Test(graph, damage_is_named) {
   };
   for (size_t i = 0; i < COUNT_OF(CASES); i++)
     expect_holds(refusal(text_of("graph(%%x : int):\n%s\nreturn (%%x)\n", CASES[i][0])), CASES[i][1]);
+  expect_holds(refusal("graph(%x : Float(2,\n%y : int):\nreturn (%x)"), "line 1: the line ends before");
 }
 
 Test(graph, nesting_has_a_limit) {
