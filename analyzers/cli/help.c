@@ -16,16 +16,10 @@ void add_format_names(Buffer *out, const Command *command, const char *separator
 }
 
 static void add_options(Buffer *out, const Command *command) {
-  enum { HELP_COLUMN = 24 };
   for (const OptionInfo *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
     if (!(command->option_groups & option->group))
       continue;
-    size_t start = out->count;
-    buffer_add(out, "  ");
-    if (option->letter)
-      buffer_printf(out, "-%c, ", option->letter);
-    buffer_printf(out, "--%s %s", option->name, option->value_name ? option->value_name : "");
-    buffer_repeat(out, ' ', HELP_COLUMN - min_size(out->count - start, HELP_COLUMN - 1));
+    add_option_usage(out, option);
     if (strcmp(option->name, "format") == 0)
       add_format_names(out, command, ", ");
     else

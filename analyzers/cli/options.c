@@ -3,7 +3,6 @@
 #include "analyzers/cli/commands.h"
 #include "core/parallel.h"
 
-#include <getopt.h>
 #include <unistd.h>
 
 const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",  "tsv",         "table",     "markdown",
@@ -67,74 +66,7 @@ const OptionInfo OPTIONS[] = {
 
 const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
 
-// A list that is given twice is joined. Each list is an allocation of its own.
-static void extend_list(const char **list, const char *items) {
-  Buffer joined = {0};
-  buffer_printf(&joined, "%s%s%s", *list ? *list : "", *list ? "," : "", items);
-  free((char *)*list);
-  *list = buffer_text(&joined);
-}
-
-static bool set_option(Options *options, const OptionInfo *option, const char *value, Error *error) {
-  void *field = (char *)options + option->offset;
-  char *end = NULL;
-  switch (option->type) {
-  case VALUE_FLAG:
-    *(bool *)field = true;
-    return true;
-  case VALUE_TEXT:
-    *(const char **)field = value;
-    return true;
-  case VALUE_LIST:
-    extend_list(field, value);
-    return true;
-  case VALUE_TEXTS:
-    vec_push((Strings *)field, value);
-    return true;
-  case VALUE_COUNT:
-    *(size_t *)field = is_digit(*value) ? strtoul(value, &end, 10) : 0;
-    return (*(size_t *)field > 0 && end && !*end) ||
-           fail(error, "--%s takes a whole number above 0, not '%s'", option->name, value);
-  case VALUE_NUMBER:
-    *(double *)field = strtod(value, &end);
-    return (*(double *)field > 0 && isfinite(*(double *)field) && (!*end || strcmp(end, "%") == 0)) ||
-           fail(error, "--%s takes a number above 0, such as 2.5, not '%s'", option->name, value);
-  case VALUE_PATTERN:
-    return pattern_compile(field, value, error);
-  }
-  return false;
-}
-
-static bool read_arguments(Options *options, int argc, char **argv, bool *is_given, Error *error) {
-  enum { OPERAND = 1, FIRST_LONG = 256 };
-  struct option long_options[COUNT_OF(OPTIONS) + 1] = {0};
-  for (size_t i = 0; i < OPTION_COUNT; i++)
-    long_options[i] =
-        (struct option){OPTIONS[i].name, OPTIONS[i].value_name != NULL, NULL, FIRST_LONG + (int)i};
-  optind = 0;
-  for (int found; (found = getopt_long(argc, argv, "-:o:qh", long_options, NULL)) != -1;) {
-    if (found == ':')
-      return fail(error, "%s needs a value", argv[optind - 1]);
-    if (found == '?')
-      return optopt > 0 && optopt < FIRST_LONG
-                 ? fail(error, "unknown option '-%c'; see tracecsv --help", optopt)
-                 : fail(error, "unknown option '%s'; see tracecsv --help", argv[optind - 1]);
-    if (found == OPERAND && !options->command && options->operands.count == 0 &&
-        (options->command = command_named(optarg)))
-      continue;
-    if (found == OPERAND)
-      vec_push(&options->operands, optarg);
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-      bool is_found = found == FIRST_LONG + (int)i || found == OPTIONS[i].letter;
-      if (is_found && !set_option(options, &OPTIONS[i], optarg, error))
-        return false;
-      is_given[i] |= is_found;
-    }
-  }
-  for (; optind < argc; optind++)
-    vec_push(&options->operands, argv[optind]);
-  return true;
-}
+static const OptionTable TABLE = {OPTIONS, COUNT_OF(OPTIONS)};
 
 static bool parse_step_range(const char *text, TimelineOptions *timeline, Error *error) {
   Slice last = slice_of(text), first = {0};
@@ -209,17 +141,20 @@ static bool choose_delimiter(Options *options, Error *error) {
 
 bool options_parse(Options *options, int argc, char **argv, Error *error) {
   *options = (Options){.threads = processor_count(), .threshold_pct = 5};
-  bool is_given[COUNT_OF(OPTIONS)] = {0};
-  if (!read_arguments(options, argc, argv, is_given, error))
+  Arguments arguments = {0};
+  bool is_parsed = option_table_parse(TABLE, argc, argv, options, &arguments, error);
+  Strings *operands = &options->operands;
+  *operands = arguments.operands;
+  if (!is_parsed)
     return false;
+  if (operands->count > 0 && (options->command = command_named(operands->items[0])))
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
   options->names_command = options->command;
   options->command = options->command ? options->command : &COMMANDS[0];
   if (options->wants_help || options->wants_version)
     return true;
-  for (size_t i = 0; i < OPTION_COUNT; i++)
-    if (is_given[i] && !(options->command->option_groups & OPTIONS[i].group))
-      return fail(error, "%s has no option --%s; see tracecsv %s --help", options->command->name,
-                  OPTIONS[i].name, options->command->name);
+  if (!option_table_check(TABLE, &arguments, options->command->option_groups, options->command->name, error))
+    return false;
   options->threads = min_size(options->threads, MAX_THREADS);
   options->timeline.steady_steps_only = options->query.per_step;
   return (!options->steps || parse_step_range(options->steps, &options->timeline, error)) &&
@@ -227,14 +162,6 @@ bool options_parse(Options *options, int argc, char **argv, Error *error) {
 }
 
 void options_free(Options *options) {
-  for (const OptionInfo *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
-    void *field = (char *)options + option->offset;
-    if (option->type == VALUE_LIST)
-      free(*(char **)field);
-    else if (option->type == VALUE_TEXTS)
-      vec_free((Strings *)field);
-    else if (option->type == VALUE_PATTERN)
-      pattern_free(field);
-  }
+  option_table_free(TABLE, options);
   vec_free(&options->operands);
 }

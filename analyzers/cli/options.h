@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzers/analysis.h"
+#include "analyzers/cli/option_table.h"
 
 typedef enum {
   FORMAT_CSV,
@@ -42,8 +43,6 @@ typedef enum {
   TAKES_BASELINE = 1 << 13,
 } OptionGroup;
 
-typedef Vec(const char *) Strings;
-
 // Strings point into argv.
 typedef struct {
   const struct Command *command;
@@ -66,25 +65,6 @@ typedef struct {
   const char *checks, *baseline_path;
   Strings budgets, budget_files;
 } Options;
-
-typedef enum {
-  VALUE_FLAG,
-  VALUE_TEXT,
-  VALUE_LIST,
-  VALUE_TEXTS,
-  VALUE_COUNT,
-  VALUE_NUMBER,
-  VALUE_PATTERN
-} ValueType;
-
-typedef struct {
-  const char *name, *value_name;
-  char letter;
-  OptionGroup group;
-  ValueType type;
-  size_t offset; // in Options
-  const char *help;
-} OptionInfo;
 
 extern const OptionInfo OPTIONS[];
 extern const size_t OPTION_COUNT;

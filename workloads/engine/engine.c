@@ -58,11 +58,14 @@ void engine_free(Engine *engine) {
 Scope scope_begin(Engine *engine, const char *label) {
   if (engine->observer)
     engine->observer->scope_changed(engine->observer, label, NULL);
-  return (Scope){engine, traceprof_begin(label)};
+  return (Scope){engine, traceprof_begin(label), -1};
 }
 
 void scope_end(const Scope *scope) {
-  traceprof_end(&scope->span);
+  if (scope->module_number < 0)
+    traceprof_end(&scope->span);
+  else
+    traceprof_end_module(&scope->span, scope->module_number);
   if (scope->engine->observer)
     scope->engine->observer->scope_changed(scope->engine->observer, NULL, NULL);
 }

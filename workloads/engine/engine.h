@@ -8,6 +8,7 @@ typedef struct Module Module;
 
 // Is told what the engine does: a tracer of the outermost ops, or a recorder of what computes.
 typedef struct Observer {
+  // `call` is NULL when a tensor's value is read back to the host.
   void (*op_called)(struct Observer *observer, const Call *call, const TraceprofSite *site);
   void (*op_computed)(struct Observer *observer, const Call *call);
   // `module` is NULL for a named scope, and both are NULL when the innermost of either ends.
@@ -47,6 +48,7 @@ _Noreturn void engine_fail(const char *format, ...) PRINTF_LIKE(1);
 typedef struct {
   Engine *engine;
   TraceprofSpan span;
+  int module_number; // negative for a named scope
 } Scope;
 
 Scope scope_begin(Engine *engine, const char *label);

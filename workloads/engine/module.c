@@ -102,17 +102,20 @@ void weights_free(Weights *weights) {
   arena_free(&weights->names);
 }
 
-Tensor *module_call(const TraceprofSite *site, Module *module, Tensor *x) {
+Scope module_scope_begin(const Module *module) {
   Engine *engine = module->engine;
-  TraceprofSpan line = traceprof_begin_line(site), span = traceprof_begin_module(module->class_name);
   if (engine->observer)
     engine->observer->scope_changed(engine->observer, NULL, module);
-  size_t mark = temporaries_begin(engine);
+  return (Scope){engine, traceprof_begin_module(module->class_name), module->number};
+}
+
+Tensor *module_call(const TraceprofSite *site, Module *module, Tensor *x) {
+  TraceprofSpan line = traceprof_begin_line(site);
+  Scope scope = module_scope_begin(module);
+  size_t mark = temporaries_begin(module->engine);
   Tensor *y = module->forward(module, x);
-  temporaries_end(engine, mark, &y, 1);
-  if (engine->observer)
-    engine->observer->scope_changed(engine->observer, NULL, NULL);
-  traceprof_end_module(&span, module->number);
+  temporaries_end(module->engine, mark, &y, 1);
+  scope_end(&scope);
   traceprof_end_line(&line);
   return y;
 }

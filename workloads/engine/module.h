@@ -44,6 +44,8 @@ void weights_add(Weights *weights, const char *name, Tensor *tensor);
 Tensor *weights_find(const Weights *weights, const char *name);
 void weights_free(Weights *weights);
 
+// End it with scope_end.
+Scope module_scope_begin(const Module *module);
 Tensor *module_call(const TraceprofSite *site, Module *module, Tensor *x);
 #define apply(module, x) module_call(TRACEPROF_HERE, module, x)
 

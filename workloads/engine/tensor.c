@@ -115,6 +115,8 @@ Tensor *tensor_from_host(Engine *engine, Dtype dtype, Shape shape, const void *v
 
 float *tensor_floats(Tensor *tensor) {
   Engine *engine = tensor->engine;
+  if (engine->observer)
+    engine->observer->op_called(engine->observer, NULL, NULL);
   NO_GRAD(engine);
   size_t mark = temporaries_begin(engine), count = (size_t)element_count(tensor);
   float *values = NEW_ARRAY(float, count);

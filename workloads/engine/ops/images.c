@@ -35,8 +35,8 @@ static void conv_shape(Call *call) {
 }
 
 static void compute_conv(const Call *call, Backend *backend) {
-  backend->conv2d(backend, call->out[0], input(call, 0), input(call, 1), input(call, 2),
-                  geometry_at(call, 3));
+  (backend->conv2d)(backend, call->out[0], input(call, 0), input(call, 1), input(call, 2),
+                    geometry_at(call, 3));
 }
 
 static void conv_grad_shape(Call *call) {

@@ -55,7 +55,7 @@ static void cross_entropy_shape(Call *call) {
 }
 
 static void compute_cross_entropy(const Call *call, Backend *backend) {
-  backend->cross_entropy(backend, call->out[0], call->out[1], input(call, 0), input(call, 1));
+  (backend->cross_entropy)(backend, call->out[0], call->out[1], input(call, 0), input(call, 1));
 }
 
 static void cross_entropy_backward(const Call *call, Tensor *grad, Tensor **grads) {

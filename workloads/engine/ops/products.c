@@ -36,8 +36,8 @@ static void product_shape(Call *call) {
 
 static void compute_product(const Call *call, Backend *backend) {
   int first = first_factor(call);
-  backend->matmul(backend, call->out[0], input(call, first), input(call, first + 1),
-                  first ? input(call, 0) : NULL, call->op == &OP_ADDMM_ACTIVATION);
+  (backend->matmul)(backend, call->out[0], input(call, first), input(call, first + 1),
+                    first ? input(call, 0) : NULL, call->op == &OP_ADDMM_ACTIVATION);
 }
 
 static Tensor *flipped(Tensor *matrices) {

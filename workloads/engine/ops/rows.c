@@ -3,7 +3,7 @@
 #include "workloads/engine/ops.h"
 
 static void compute_softmax(const Call *call, Backend *backend) {
-  backend->softmax(backend, call->out[0], input(call, 0));
+  (backend->softmax)(backend, call->out[0], input(call, 0));
 }
 
 static void compute_softmax_grad(const Call *call, Backend *backend) {
@@ -54,9 +54,9 @@ static void norm_shape(Call *call) {
 }
 
 static void compute_norm(const Call *call, Backend *backend) {
-  backend->layer_norm(backend, &(LayerNormArgs){call->out[0], call->out[1], call->out[2], input(call, X),
-                                                residual_of(call), input(call, WEIGHT), input(call, BIAS),
-                                                (float)number_of(call->args[EPSILON])});
+  (backend->layer_norm)(backend, &(LayerNormArgs){call->out[0], call->out[1], call->out[2], input(call, X),
+                                                  residual_of(call), input(call, WEIGHT), input(call, BIAS),
+                                                  (float)number_of(call->args[EPSILON])});
 }
 
 static void norm_grad_shape(Call *call) {
@@ -123,8 +123,8 @@ static void dropout_shape(Call *call) {
 }
 
 static void compute_dropout(const Call *call, Backend *backend) {
-  backend->dropout(backend, call->out[0], call->out[1], input(call, 0), (float)number_of(call->args[1]),
-                   call->engine->dropout_state);
+  (backend->dropout)(backend, call->out[0], call->out[1], input(call, 0), (float)number_of(call->args[1]),
+                     call->engine->dropout_state);
 }
 
 static void dropout_backward(const Call *call, Tensor *grad, Tensor **grads) {

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+tracecsv_target(STATIC bench SOURCES ${sources} USES workloads script cli)
+tracecsv_target(PROGRAM tracebench SOURCES main.c USES bench)
+tracecsv_target(PROGRAM profiler_cost SOURCES speed/profiler_cost.c USES traceprof)

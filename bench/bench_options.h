@@ -1,0 +1,57 @@
+// The command line of tracebench.
+#pragma once
+
+#include "analyzers/cli/option_table.h"
+#include "workloads/workload.h"
+
+typedef enum {
+  FOR_ALL = 1,
+  FOR_DEVICES = 2,
+  FOR_SETTINGS = 4,
+  FOR_PROFILES = 8,
+  FOR_GRAPH = 16,
+  FOR_SCRIPT = 32,
+  FOR_RUN = 64,
+  FOR_GRAPH_TEXT = 128
+} BenchGroup;
+
+typedef struct BenchOptions BenchOptions;
+
+typedef struct {
+  const char *name, *operands, *summary, *example;
+  unsigned option_groups;
+  bool (*run)(const BenchOptions *options, Error *error);
+} BenchCommand;
+
+struct BenchOptions {
+  int argc;
+  char **argv;
+  const BenchCommand *command; // NULL if none is named
+  Arguments arguments;
+  const char *subject; // the workload, file or folder
+  Strings overrides;   // key=value
+
+  bool wants_help, wants_version, quiet, prints_config, uses_jit, gzips, skips_profile, is_optimized,
+      prints_code, prints_modules;
+  size_t threads, runs;
+  const char *device, *seed, *folder, *config, *variant, *save_folder, *onnx_path, *function, *run_inputs,
+      *trace_inputs, *shape;
+};
+
+extern const OptionTable BENCH_OPTIONS;
+// The first stands for every workload.
+extern const BenchCommand BENCH_COMMANDS[];
+extern const size_t BENCH_COMMAND_COUNT;
+
+#define BENCH_SUMMARY \
+  "runs benchmark workloads on its own engine, and writes traces that PyTorch's tools open"
+
+// Free the options even if this fails.
+bool bench_options_parse(BenchOptions *options, int argc, char **argv, Error *error);
+void bench_options_free(BenchOptions *options);
+void add_bench_help(Buffer *out, const BenchCommand *command);
+
+bool run_workload(const BenchOptions *options, Error *error);
+bool run_saved_model(const BenchOptions *options, Error *error);
+bool show_graph(const BenchOptions *options, Error *error);
+bool show_script(const BenchOptions *options, Error *error);

@@ -1,0 +1,153 @@
+// tracebench script: compiles a function, and runs or traces it on inputs written in JSON.
+#include "bench/setup.h"
+#include "bench/show.h"
+#include "core/limits.h"
+#include "parsers/input/source.h"
+#include "workloads/engine/jit/optimize.h"
+#include "workloads/engine/jit/script/script.h"
+#include "workloads/engine/jit/tracer.h"
+
+typedef struct {
+  Engine *engine;
+  TracedModel script;
+  Interpreter *interpreter;
+  Vec(Argument) args;
+  Strings names;
+  Vec(TensorList *) lists;
+} Invocation;
+
+typedef Vec(float) Floats;
+
+static bool gather_values(const json_t *json, Shape shape, int axis, Floats *values) {
+  if (axis == shape.rank) {
+    vec_push(values, (float)json_number_value(json));
+    return json_is_number(json);
+  }
+  bool is_even = (int64_t)json_array_size(json) == shape.sizes[axis] && shape.sizes[axis] > 0;
+  for (size_t i = 0; i < json_array_size(json) && is_even; i++)
+    is_even = gather_values(json_array_get(json, i), shape, axis + 1, values);
+  return is_even;
+}
+
+// NULL unless it is a number, or arrays of numbers with equal lengths.
+static Tensor *tensor_of_json(Engine *engine, const json_t *json) {
+  Shape shape = {0};
+  for (const json_t *first = json; json_is_array(first) && shape.rank < MAX_RANK;
+       first = json_array_get(first, 0))
+    shape.sizes[shape.rank++] = (int64_t)json_array_size(first);
+  Floats values = {0};
+  Tensor *tensor =
+      gather_values(json, shape, 0, &values) ? tensor_from_host(engine, FLOAT32, shape, values.items) : NULL;
+  vec_free(&values);
+  return tensor;
+}
+
+// NOTHING if it does not fit the type.
+static Argument argument_of_json(Invocation *call, const json_t *json, TypeKind kind) {
+  if (kind == TYPE_TENSOR)
+    return TENSOR(tensor_of_json(call->engine, json));
+  if (kind == TYPE_BOOL)
+    return json_is_boolean(json) ? FLAG(json_is_true(json)) : NOTHING;
+  if (kind != TYPE_LIST)
+    return json_is_integer(json) && kind != TYPE_FLOAT ? INTEGER(json_integer_value(json))
+           : json_is_number(json) && kind != TYPE_INT  ? NUMBER(json_number_value(json))
+                                                       : NOTHING;
+  TensorList *list = NEW_ZEROED(TensorList, 1);
+  vec_push(&call->lists, list);
+  for (size_t i = 0; i < json_array_size(json); i++) {
+    vec_push(list, tensor_of_json(call->engine, json_array_get(json, i)));
+    if (!vec_last(list))
+      return NOTHING;
+  }
+  return json_is_array(json) ? (Argument){IS_POINTER, .pointer = list} : NOTHING;
+}
+
+static bool read_inputs(Invocation *call, const char *text, Error *error) {
+  const GraphValues *inputs = block_inputs(call->script.graph.body);
+  Buffer wrapped = {0};
+  buffer_printf(&wrapped, "[%s]", text);
+  json_t *all = json_loads(buffer_text(&wrapped), 0, NULL), *only = json_array_get(all, 0);
+  vec_free(&wrapped);
+  // The inputs may stand in brackets of their own.
+  const json_t *values = inputs->count > 1 && json_array_size(all) == 1 ? only : all;
+  bool is_read =
+      (all && json_array_size(values) == inputs->count) ||
+      fail(error, "the function takes %zu input%s, in JSON with commas between, such as '[1, 2], 0.5'",
+           inputs->count, plural(inputs->count));
+  for (size_t i = 0; i < inputs->count && is_read; i++) {
+    vec_push(&call->names, inputs->items[i]->name);
+    vec_push(&call->args, argument_of_json(call, json_array_get(values, i), inputs->items[i]->type->kind));
+    is_read = vec_last(&call->args).type != IS_NONE ||
+              fail(error, "input %zu must be of type %s", i + 1, inputs->items[i]->type->text);
+  }
+  json_decref(all);
+  return is_read;
+}
+
+static Argument invoke(void *context) {
+  Invocation *call = context;
+  return interpreter_run(call->interpreter, call->args.items, call->args.count);
+}
+
+static void show(Graph *graph, const BenchOptions *options) {
+  if (options->is_optimized)
+    graph_optimize(graph);
+  show_graph_text(graph, !options->prints_code ? NULL : options->function ? options->function : "function");
+}
+
+static bool run_or_trace(Invocation *call, const BenchOptions *options, Error *error) {
+  if (!(call->engine = open_engine(options, true, error)) ||
+      !read_inputs(call, options->run_inputs ? options->run_inputs : options->trace_inputs, error))
+    return false;
+  if (options->run_inputs && options->is_optimized)
+    graph_optimize(&call->script.graph);
+  call->interpreter = interpreter_new(&call->script, call->engine, NULL);
+  if (options->run_inputs) {
+    show_value(invoke(call));
+    return true;
+  }
+  TracedModel traced = {0};
+  Notes warnings = {0};
+  trace_function(&traced, call->engine,
+                 (TracedCall){call->names.items, call->args.items, call->args.count, invoke, call},
+                 &warnings);
+  show_warnings(&warnings);
+  show(&traced.graph, options);
+  traced_model_free(&traced);
+  return true;
+}
+
+static bool compile(const BenchOptions *options, Graph *graph, Error *error) {
+  Source source;
+  Slice text;
+  bool is_read =
+      source_open(&source, options->subject, NULL, error) && source_peek(&source, 4 * MIB, &text, error);
+  if (!is_read)
+    error_locate(error, options->subject);
+  bool is_compiled = is_read && script_compile(text, options->subject, options->function, graph, error);
+  source_close(&source);
+  return is_compiled;
+}
+
+bool show_script(const BenchOptions *options, Error *error) {
+  Invocation call = {0};
+  bool succeeded =
+      (!(options->run_inputs && options->trace_inputs) || fail(error, "give --run or --trace, not both")) &&
+      compile(options, &call.script.graph, error);
+  if (succeeded && (options->run_inputs || options->trace_inputs))
+    succeeded = run_or_trace(&call, options, error);
+  else if (succeeded)
+    show(&call.script.graph, options);
+  vec_each (list, &call.lists) {
+    vec_free(*list);
+    free(*list);
+  }
+  vec_free(&call.lists);
+  vec_free(&call.args);
+  vec_free(&call.names);
+  interpreter_free(call.interpreter);
+  traced_model_free(&call.script);
+  if (call.engine)
+    engine_free(call.engine);
+  return succeeded;
+}

@@ -1,0 +1,146 @@
+// Runs a workload or a saved model under the profiler, or times it without.
+#include "analyzers/durations.h"
+#include "bench/saved_model.h"
+#include "bench/setup.h"
+#include "bench/summary.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+// With no `profile.active`, all steps after the wait and the warm-up are recorded but the last; with no wait
+// or warm-up either, the whole run is one trace.
+static bool plan_profile(const Job *job, TraceprofOptions *profile, Error *error) {
+  const Settings *settings = job->settings;
+  int64_t wait = setting_integer(settings, "profile.wait"),
+          warmup = setting_integer(settings, "profile.warmup");
+  int64_t active = setting_integer(settings, "profile.active");
+  if (job->step_count <= wait + warmup)
+    return fail(error, "%s=%jd leaves no step to record after profile.wait=%jd and profile.warmup=%jd",
+                job->workload->steps_key, (intmax_t)job->step_count, (intmax_t)wait, (intmax_t)warmup);
+  *profile = (TraceprofOptions){
+      .wait = (unsigned)wait,
+      .warmup = (unsigned)warmup,
+      .active =
+          (unsigned)(active || wait + warmup == 0 ? active : max_i64(job->step_count - wait - warmup - 1, 1)),
+      .repeat = (unsigned)setting_integer(settings, "profile.repeat"),
+      .shapes = setting_flag(settings, "profile.shapes"),
+      .memory = setting_flag(settings, "profile.memory"),
+      .stacks = setting_flag(settings, "profile.stacks"),
+      .device = job->engine->backend->profiler};
+  return true;
+}
+
+static void take_step(Job *job) {
+  size_t mark = temporaries_begin(job->engine);
+  job_step(job);
+  temporaries_end(job->engine, mark, NULL, 0);
+}
+
+static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
+  TraceprofOptions profile;
+  if (!plan_profile(job, &profile, error))
+    return false;
+  profile.folder = options->folder;
+  profile.gzip = options->gzips;
+  bool is_working = traceprof_start(&profile);
+  while (is_working && job->step < job->step_count) {
+    take_step(job);
+    is_working = traceprof_step();
+  }
+  if (is_working && job->workload->finish)
+    job->workload->finish(job);
+  return (traceprof_stop() && is_working) || fail(error, "%s", traceprof_error());
+}
+
+static int64_t now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static void time_job(Job *job) {
+  Backend *backend = job->engine->backend;
+  int64_t *durations = NEW_ARRAY(int64_t, (size_t)job->step_count);
+  job->log = NULL;
+  for (int64_t step = 0; step < job->step_count; step++) {
+    int64_t start = now();
+    take_step(job);
+    backend->synchronize(backend);
+    durations[step] = now() - start;
+  }
+  printf("median step: %.1f us\n", (double)spread_of(durations, (size_t)job->step_count).median / 1000);
+  free(durations);
+}
+
+static bool run_here(const Setup *setup, const BenchOptions *options, Error *error) {
+  Job job;
+  bool succeeded =
+      job_open(&job, setup->workload, setup->engine, &setup->settings, options->quiet ? NULL : stdout, error);
+  if (succeeded && options->uses_jit)
+    job_compile(&job);
+  if (succeeded && options->skips_profile)
+    time_job(&job);
+  else if (succeeded)
+    succeeded = profile_job(&job, options, error);
+  job_close(&job);
+  return succeeded;
+}
+
+// A later option wins, so the child gets the same arguments and a few more.
+static bool run_in_child(const BenchOptions *options, Error *error) {
+  Vec(char *) arguments = {0};
+  for (int i = 0; i < options->argc && strcmp(options->argv[i], "--") != 0; i++)
+    vec_push(&arguments, options->argv[i]);
+  vec_push(&arguments, "--runs=1");
+  vec_push(&arguments, "--quiet");
+  vec_push(&arguments, NULL);
+  pid_t child;
+  int status = 0, failure = posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments.items, environ);
+  vec_free(&arguments);
+  if (failure || waitpid(child, &status, 0) != child)
+    return fail(error, "cannot start a run: %s", strerror(failure ? failure : errno));
+  return status == 0 || fail(error, "a run failed");
+}
+
+static bool run_all(const Setup *setup, const BenchOptions *options, Error *error) {
+  if (!options->quiet)
+    printf("device: %s\n", setup->engine->backend->name);
+  Pool earlier = traces_in(options->folder);
+  bool succeeded = options->runs > 1 || run_here(setup, options, error);
+  for (size_t run = 1; run <= options->runs && options->runs > 1 && succeeded; run++) {
+    if (!options->quiet)
+      printf("run %zu of %zu\n", run, options->runs);
+    fflush(stdout);
+    succeeded = run_in_child(options, error);
+  }
+  succeeded = succeeded && (options->skips_profile ||
+                            summarize_new_traces(options->folder, &earlier, options->quiet, error));
+  pool_free(&earlier);
+  return succeeded;
+}
+
+static bool run(const BenchOptions *options, const Workload *workload, Error *error) {
+  Setup setup;
+  bool succeeded =
+      setup_open(&setup, options, workload, false, error) &&
+      (!workload ||
+       (settings_set_value(&setup.settings, "data.path", options->subject, error) &&
+        (!options->shape || settings_set_value(&setup.settings, "data.shape", options->shape, error))));
+  if (succeeded && options->prints_config)
+    print_settings(&setup.settings);
+  else if (succeeded)
+    succeeded = run_all(&setup, options, error);
+  setup_close(&setup);
+  return succeeded;
+}
+
+bool run_workload(const BenchOptions *options, Error *error) {
+  return run(options, NULL, error);
+}
+
+bool run_saved_model(const BenchOptions *options, Error *error) {
+  return run(options, &SAVED_MODEL, error);
+}

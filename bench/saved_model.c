@@ -1,0 +1,130 @@
+#include "bench/saved_model.h"
+
+#include "analyzers/cli/destination.h"
+#include "core/graph_print.h"
+#include "parsers/graph/graph_text.h"
+#include "workloads/engine/jit/safetensors.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+// Users' saved models must open in every later release: change the files only under a new version.
+#define FIRST_LINE "# tracebench model, format version "
+enum { FORMAT_VERSION = 1 };
+
+static const char GRAPH_FILE[] = "graph.txt", WEIGHTS_FILE[] = "weights.safetensors";
+
+bool save_bytes(const char *path, Buffer *bytes, Error *error) {
+  Destination destination;
+  if (!destination_open(&destination, &(Options){.output_path = path, .delimiter = ","}, error))
+    return false;
+  buffer_add_slice(&destination.output.text, buffer_slice(bytes));
+  return destination_close(&destination, error);
+}
+
+static const char *path_in(const char *folder, const char *name, Buffer *path) {
+  path->count = 0;
+  buffer_printf(path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+  return buffer_text(path);
+}
+
+bool model_save(const TracedModel *model, const char *folder, Error *error) {
+  if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+    return fail(error, "%s: cannot make the folder: %s", folder, strerror(errno));
+  Buffer path = {0}, graph = {0}, weights = {0};
+  buffer_printf(&graph, FIRST_LINE "%d\n", FORMAT_VERSION);
+  graph_print(&graph, &model->graph);
+  safetensors_encode(&model->weights, &weights);
+  bool is_saved = save_bytes(path_in(folder, WEIGHTS_FILE, &path), &weights, error) &&
+                  save_bytes(path_in(folder, GRAPH_FILE, &path), &graph, error);
+  vec_free(&path);
+  vec_free(&graph);
+  vec_free(&weights);
+  return is_saved;
+}
+
+static bool decode_graph(Slice text, TracedModel *model, Error *error) {
+  const char *line = slice_find(text, FIRST_LINE);
+  long version = line ? strtol(line + strlen(FIRST_LINE), NULL, 10) : 0;
+  if (version != FORMAT_VERSION)
+    return fail(error, version > FORMAT_VERSION ? "this model has a newer format; upgrade tracebench"
+                                                : "this is no graph that tracebench graph --save wrote");
+  return graph_parse(text, &model->graph, error);
+}
+
+static bool check_weights(const TracedModel *model, Error *error) {
+  Buffer path = {0};
+  bool fits = true;
+  graph_each (node, &model->graph) {
+    Shape shape;
+    if (!fits || node->outputs.count != 1 || !weight_path(node->outputs.items[0], &path) ||
+        !shape_of_type(node->outputs.items[0]->type, &shape))
+      continue;
+    const Tensor *weight = weights_find(&model->weights, path.items);
+    fits = (weight && shapes_equal(weight->shape, shape)) ||
+           fail(error, "the graph needs the weight '%s' of shape %s, which is not here", path.items,
+                shape_text(shape));
+  }
+  vec_free(&path);
+  return fits;
+}
+
+bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *error) {
+  Buffer path = {0};
+  bool is_loaded = true;
+  for (int is_weights = 0; is_weights <= 1 && is_loaded; is_weights++) {
+    Source source;
+    Slice bytes;
+    is_loaded =
+        source_open(&source, path_in(folder, is_weights ? WEIGHTS_FILE : GRAPH_FILE, &path), NULL, error) &&
+        source_peek(&source, source.size + 1, &bytes, error) &&
+        (is_weights ? safetensors_decode(bytes, engine, &model->weights, error) && check_weights(model, error)
+                    : decode_graph(bytes, model, error));
+    source_close(&source);
+    if (!is_loaded)
+      error_locate(error, path.items);
+  }
+  vec_free(&path);
+  return is_loaded;
+}
+
+static bool parse_shape(const char *text, Shape *shape) {
+  shape->rank = 0;
+  for (Slice rest = slice_of(text), size; slice_split(&rest, strchr(text, 'x') ? 'x' : ',', &size);
+       shape->rank++) {
+    size = slice_trim(size);
+    if (shape->rank == MAX_RANK || strspn(size.begin, "0123456789") != slice_length(size) ||
+        !decimal_parse(size.begin, size.end, 0, &shape->sizes[shape->rank]))
+      return false;
+  }
+  return true;
+}
+
+static bool build(Job *job, Error *error) {
+  if (!model_load(&job->traced, setting_text(job->settings, "data.path"), job->engine, error))
+    return false;
+  const GraphValues *inputs = block_inputs(job->traced.graph.body);
+  const char *wanted = setting_text(job->settings, "data.shape");
+  Shape traced, shape;
+  if (inputs->count != 2 || !shape_of_type(inputs->items[1]->type, &traced))
+    return fail(error, "the graph must take %%self and one tensor of a known shape");
+  shape = traced;
+  if (*wanted && (!parse_shape(wanted, &shape) || shape.rank != traced.rank))
+    return fail(error, "--shape takes %d sizes, like the %s that the model was traced on, not '%s'",
+                traced.rank, shape_text(traced), wanted);
+  job->input = tensor_normal(job->engine, shape);
+  job->interpreter = interpreter_new(&job->traced, job->engine, NULL);
+  return true;
+}
+
+static Tensor *infer(Job *job) {
+  return run_model(job, job->input);
+}
+
+const Workload SAVED_MODEL = {"run",
+                              NULL,
+                              .defaults = "data.path= data.shape= profile.wait=1 profile.warmup=1 "
+                                          "profile.active=0 profile.repeat=1 profile.n_batches=8",
+                              .steps_key = "profile.n_batches",
+                              .build = build,
+                              .step = infer};

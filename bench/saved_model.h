@@ -1,0 +1,13 @@
+// A model on disk: a folder with graph.txt and weights.safetensors.
+#pragma once
+
+#include "workloads/workload.h"
+
+// The file is replaced only once it is whole.
+bool save_bytes(const char *path, Buffer *bytes, Error *error);
+bool model_save(const TracedModel *model, const char *folder, Error *error);
+// Fills an empty model. Free it even if this fails.
+bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *error);
+
+// Runs the model in the folder `data.path`, on random inputs of the shape `data.shape`.
+extern const Workload SAVED_MODEL;

@@ -1,0 +1,59 @@
+#include "bench/show.h"
+
+#include "analyzers/cli/messages.h"
+#include "core/graph_print.h"
+#include "workloads/engine/jit/traced_model.h"
+
+#include <stdio.h>
+
+void show_graph_text(const Graph *graph, const char *function_name) {
+  Buffer text = {0};
+  function_name ? graph_print_code(&text, graph, function_name) : graph_print(&text, graph);
+  fputs(buffer_text(&text), stdout);
+  vec_free(&text);
+}
+
+static const float *print_values(const float *values, Shape shape, int axis) {
+  if (axis == shape.rank)
+    return printf("%.7g", *values), values + 1;
+  putchar('[');
+  for (int64_t i = 0; i < shape.sizes[axis]; i++) {
+    fputs(i ? ", " : "", stdout);
+    values = print_values(values, shape, axis + 1);
+  }
+  putchar(']');
+  return values;
+}
+
+static void print_value(Argument value) {
+  if (value.type == IS_TENSOR) {
+    float *values = tensor_floats(value.tensor);
+    print_values(values, value.tensor->shape, 0);
+    free(values);
+  } else if (value.type == IS_POINTER) {
+    const TensorList *list = value.pointer;
+    putchar('[');
+    for (size_t i = 0; i < list->count; i++) {
+      fputs(i ? ", " : "", stdout);
+      print_value(TENSOR(list->items[i]));
+    }
+    putchar(']');
+  } else if (value.type == IS_INTEGER) {
+    printf("%jd", (intmax_t)value.integer);
+  } else if (value.type == IS_NUMBER) {
+    printf("%.15g", value.number);
+  } else {
+    fputs(value.type != IS_FLAG ? "null" : value.integer ? "true" : "false", stdout);
+  }
+}
+
+void show_value(Argument value) {
+  print_value(value);
+  putchar('\n');
+}
+
+void show_warnings(Notes *warnings) {
+  for (uint32_t i = 0; i < pool_count(warnings); i++)
+    say("warning", pool_text(warnings, i));
+  pool_free(warnings);
+}

@@ -1,0 +1,127 @@
+// Runs a program one instruction at a time over a tile, so that values in between stay in the nearest cache.
+#include "workloads/engine/cpu/kernels/kernels.h"
+
+enum { TILE = 512 };
+
+typedef struct {
+  const Program *program;
+  const Operand *operands;
+  Tensor *out;
+  Iteration loop;
+  int64_t tiles_in_row;
+} Task;
+
+// The series avoids cancellation near 0.
+static inline float fast_tanh(float x) {
+  float square = x * x,
+        small = x * (1 + square * (-1.0F / 3 + square * (2.0F / 15 + square * (-17.0F / 315))));
+  return square < 0.04F ? small : 1 - 2 / (fast_exp(2 * x) + 1);
+}
+
+#define EACH(formula)                                                \
+  VECTORIZED for (int64_t i = 0; i < count; i++) out[i] = (formula); \
+  return
+
+static void run_instruction(PointOp op, float *out, const float *a, const float *b, int64_t count) {
+  switch (op) {
+  case POINT_NEG:
+    EACH(-a[i]);
+  case POINT_RELU:
+    EACH(a[i] < 0 ? 0 : a[i]);
+  case POINT_TANH:
+    EACH(fast_tanh(a[i]));
+  case POINT_SIGMOID:
+    EACH(1 / (1 + fast_exp(-a[i])));
+  case POINT_EXP:
+    EACH(fast_exp(a[i]));
+  case POINT_ADD:
+    EACH(a[i] + b[i]);
+  case POINT_SUB:
+    EACH(a[i] - b[i]);
+  case POINT_MUL:
+    EACH(a[i] * b[i]);
+  case POINT_DIV:
+    EACH(a[i] / b[i]);
+  case POINT_IF_POSITIVE:
+    VECTORIZED
+    for (int64_t i = 0; i < count; i++) {
+      float value = a[i];
+      out[i] = b[i] > 0 ? value : 0;
+    }
+    return;
+  default:
+    EACH(a[i]);
+  }
+}
+
+static inline float load(const Tensor *tensor, int64_t offset) {
+  return tensor->dtype == FLOAT32   ? ((const float *)tensor->data)[offset]
+         : tensor->dtype == FLOAT16 ? half_to_float(((const uint16_t *)tensor->data)[offset])
+                                    : (float)((const int32_t *)tensor->data)[offset];
+}
+
+static inline void store(Tensor *tensor, int64_t offset, float value) {
+  if (tensor->dtype == FLOAT32)
+    ((float *)tensor->data)[offset] = value;
+  else if (tensor->dtype == FLOAT16)
+    ((uint16_t *)tensor->data)[offset] = float_to_half(value);
+  else
+    ((int32_t *)tensor->data)[offset] = fabsf(value) < 0x1p31F ? (int32_t)value : 0;
+}
+
+// The operand's values for a tile: where they lie, if they can be used as they are, else in `spare`.
+static const float *gather(Operand operand, int64_t offset, int64_t stride, int64_t count, float *spare) {
+  if (operand.tensor && operand.tensor->dtype == FLOAT32 && stride == 1)
+    return floats(operand.tensor) + offset;
+  float same = operand.tensor ? load(operand.tensor, offset) : operand.constant;
+  for (int64_t i = 0; i < count && (!stride || !operand.tensor); i++)
+    spare[i] = same;
+  for (int64_t i = 0; i < count && stride && operand.tensor; i++)
+    spare[i] = load(operand.tensor, offset + i * stride);
+  return spare;
+}
+
+static void run_tiles(const void *context, Share share) {
+  const Task *task = context;
+  const Iteration *loop = &task->loop;
+  const int OUT = task->program->operand_count, LAST = loop->shape.rank - 1;
+  _Alignas(64) float spare[RESULT(MAX_INSTRUCTIONS)][TILE];
+  const float *registers[RESULT(MAX_INSTRUCTIONS)];
+  bool writes_in_place = task->out->dtype == FLOAT32 && loop->strides[OUT][LAST] == 1;
+  for (int64_t tile = share.begin; tile < share.end; tile++) {
+    int64_t first = tile % task->tiles_in_row * TILE, count = min_i64(TILE, loop->shape.sizes[LAST] - first),
+            offsets[MAX_OPERANDS + 1] = {0};
+    for (int64_t axis = LAST, index = first, rest = tile / task->tiles_in_row;;
+         rest /= loop->shape.sizes[axis]) {
+      for (int i = 0; i <= OUT; i++)
+        offsets[i] += index * loop->strides[i][axis];
+      if (axis-- == 0)
+        break;
+      index = rest % loop->shape.sizes[axis];
+    }
+    for (int i = 0; i < OUT; i++)
+      registers[i] = gather(task->operands[i], offsets[i], loop->strides[i][LAST], count, spare[i]);
+    float *result = spare[0];
+    for (int i = 0; i < task->program->count; i++) {
+      Instruction step = task->program->instructions[i];
+      registers[RESULT(i)] = result = writes_in_place && i + 1 == task->program->count
+                                          ? floats(task->out) + offsets[OUT]
+                                          : spare[RESULT(i)];
+      run_instruction(step.op, result, registers[step.a], registers[step.b], count);
+    }
+    for (int64_t i = 0; i < count && !writes_in_place; i++)
+      store(task->out, offsets[OUT] + i * loop->strides[OUT][LAST], result[i]);
+  }
+}
+
+static void pointwise(Backend *backend, const Program *program, const Operand *operands, Tensor *out) {
+  Task task = {program, operands, out, pointwise_iteration(operands, program->operand_count, out), 0};
+  int64_t row = task.loop.shape.sizes[task.loop.shape.rank - 1];
+  task.tiles_in_row = (row + TILE - 1) / TILE;
+  share_out(threads_for(backend, element_count(out) * 2 * program->count),
+            element_count(out) / row * task.tiles_in_row, run_tiles, &task);
+}
+
+void FOR_THIS_SET(add_pointwise)(Backend *backend) {
+  backend->pointwise = pointwise;
+}

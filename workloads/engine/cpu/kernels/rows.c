@@ -1,0 +1,159 @@
+// Sums, softmax and layer norm.
+#include "workloads/engine/cpu/kernels/kernels.h"
+
+typedef struct {
+  float *out;
+  const float *in, *other;
+  int64_t length, inner;
+} Rowwise;
+
+static void sum_slabs(const void *context, Share share) {
+  const Rowwise task = *(const Rowwise *)context;
+  for (int64_t slab = share.begin; slab < share.end; slab++) {
+    const float *restrict in = task.in + slab * task.length * task.inner;
+    float *restrict out = task.out + slab * task.inner, total = 0;
+    if (task.inner == 1) {
+      VECTORIZED_SUM(total)
+      for (int64_t i = 0; i < task.length; i++)
+        total += in[i];
+      *out = total;
+      continue;
+    }
+    // Whole vectors of columns stay in registers; the last may reach into the next row, or the block's slack.
+    for (int64_t first = 0; first < task.inner; first += 2 * LANES) {
+      float totals[2 * LANES] = {0};
+      for (int64_t row = 0; row < task.length; row++)
+        for (int i = 0; i < 2 * LANES; i++)
+          totals[i] += in[row * task.inner + first + i];
+      memcpy(out + first, totals, (size_t)min_i64(2 * LANES, task.inner - first) * sizeof *totals);
+    }
+  }
+}
+
+static void sum(Backend *backend, Tensor *out, const Tensor *in, int64_t outer, int64_t length,
+                int64_t inner) {
+  share_out(threads_for(backend, element_count(in)), outer, sum_slabs,
+            &(Rowwise){floats(out), floats(in), NULL, length, inner});
+}
+
+static void share_rows(Backend *backend, const Tensor *tensor, void (*task)(const void *context, Share share),
+                       const void *context) {
+  share_out(threads_for(backend, 8 * element_count(tensor)), element_count(tensor) / size_of(tensor, -1),
+            task, context);
+}
+
+static void softmax_rows(const void *context, Share share) {
+  const Rowwise *task = context;
+  for (int64_t row = share.begin; row < share.end; row++)
+    softmax_row(task->out + row * task->length, task->in + row * task->length, task->length);
+}
+
+static void softmax(Backend *backend, Tensor *y, const Tensor *x) {
+  share_rows(backend, x, softmax_rows, &(Rowwise){floats(y), floats(x), NULL, size_of(x, -1), 0});
+}
+
+static void softmax_backward_rows(const void *context, Share share) {
+  const Rowwise task = *(const Rowwise *)context;
+  for (int64_t first = share.begin * task.length; first < share.end * task.length; first += task.length) {
+    float mean = dot(task.in + first, task.other + first, task.length);
+    VECTORIZED
+    for (int64_t i = first; i < first + task.length; i++)
+      task.out[i] = task.other[i] * (task.in[i] - mean);
+  }
+}
+
+static void softmax_backward(Backend *backend, Tensor *grad_x, const Tensor *grad_y, const Tensor *y) {
+  share_rows(backend, y, softmax_backward_rows,
+             &(Rowwise){floats(grad_x), floats(grad_y), floats(y), size_of(y, -1), 0});
+}
+
+static void normalize_rows(const void *context, Share share) {
+  const LayerNormArgs *args = context;
+  int64_t width = size_of(args->x, -1);
+  const float *weight = floats(args->weight), *bias = floats(args->bias);
+  for (int64_t row = share.begin; row < share.end; row++) {
+    const float *x = floats(args->x) + row * width;
+    float *y = floats(args->y) + row * width, mean = 0, squares = 0;
+    if (args->residual) {
+      const float *residual = floats(args->residual) + row * width;
+      VECTORIZED
+      for (int64_t i = 0; i < width; i++)
+        y[i] = x[i] + residual[i];
+      x = y;
+    }
+    VECTORIZED_SUM(mean)
+    for (int64_t i = 0; i < width; i++)
+      mean += x[i];
+    mean /= (float)width;
+    VECTORIZED_SUM(squares)
+    for (int64_t i = 0; i < width; i++)
+      squares += (x[i] - mean) * (x[i] - mean);
+    float inverse = 1 / sqrtf(squares / (float)width + args->epsilon);
+    VECTORIZED
+    for (int64_t i = 0; i < width; i++)
+      y[i] = (x[i] - mean) * inverse * weight[i] + bias[i];
+    floats(args->mean)[row] = mean;
+    floats(args->inverse_deviation)[row] = inverse;
+  }
+}
+
+static void layer_norm(Backend *backend, const LayerNormArgs *args) {
+  share_rows(backend, args->x, normalize_rows, args);
+}
+
+typedef struct {
+  const LayerNormArgs *forward;
+  const float *grad_y;
+  float *grad_x, *grad_weight, *grad_bias;
+} NormBackward;
+
+static void norm_backward_rows(const void *context, Share share) {
+  const NormBackward *task = context;
+  int64_t width = size_of(task->forward->x, -1);
+  const float *weight = floats(task->forward->weight);
+  for (int64_t row = share.begin; row < share.end; row++) {
+    const float *x = floats(task->forward->x) + row * width, *grad = task->grad_y + row * width;
+    float mean = floats(task->forward->mean)[row], inverse = floats(task->forward->inverse_deviation)[row];
+    float *out = task->grad_x + row * width, shift = 0, stretch = 0;
+    VECTORIZED_SUM(shift, stretch)
+    for (int64_t i = 0; i < width; i++) {
+      shift += grad[i] * weight[i];
+      stretch += grad[i] * weight[i] * (x[i] - mean) * inverse;
+    }
+    VECTORIZED
+    for (int64_t i = 0; i < width; i++)
+      out[i] = inverse * (grad[i] * weight[i] - (shift + (x[i] - mean) * inverse * stretch) / (float)width);
+  }
+}
+
+static void norm_backward_columns(const void *context, Share share) {
+  const NormBackward task = *(const NormBackward *)context;
+  int64_t width = size_of(task.forward->x, -1);
+  for (int64_t i = share.begin; i < share.end; i++)
+    task.grad_weight[i] = task.grad_bias[i] = 0;
+  for (int64_t row = 0; row < element_count(task.forward->mean); row++) {
+    const float *x = floats(task.forward->x) + row * width, *grad = task.grad_y + row * width;
+    float mean = floats(task.forward->mean)[row], inverse = floats(task.forward->inverse_deviation)[row];
+    VECTORIZED
+    for (int64_t i = share.begin; i < share.end; i++) {
+      task.grad_weight[i] += grad[i] * (x[i] - mean) * inverse;
+      task.grad_bias[i] += grad[i];
+    }
+  }
+}
+
+static void layer_norm_backward(Backend *backend, const LayerNormArgs *forward, const Tensor *grad_y,
+                                Tensor *grad_x, Tensor *grad_weight, Tensor *grad_bias) {
+  NormBackward task = {forward, floats(grad_y), floats(grad_x), floats(grad_weight), floats(grad_bias)};
+  share_rows(backend, grad_y, norm_backward_rows, &task);
+  share_out(threads_for(backend, 2 * element_count(grad_y)), size_of(grad_y, -1), norm_backward_columns,
+            &task);
+}
+
+void FOR_THIS_SET(add_rows)(Backend *backend) {
+  backend->sum = sum;
+  backend->softmax = softmax;
+  backend->softmax_backward = softmax_backward;
+  backend->layer_norm = layer_norm;
+  backend->layer_norm_backward = layer_norm_backward;
+}

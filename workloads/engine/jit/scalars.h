@@ -1,0 +1,7 @@
+// Arithmetic and comparisons on plain numbers, as Python does them.
+#pragma once
+
+#include "workloads/engine/dispatch.h"
+
+// False if the kind is no such op, an argument is no number, or the result would be an error in Python.
+bool evaluate_scalars(const char *kind, const Argument *args, size_t count, Argument *result);
