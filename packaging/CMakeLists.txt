@@ -15,3 +15,6 @@ function(add_manual program)
 endfunction()
 
 add_manual(tracecsv cli)
+if(TARGET tracebench)
+  add_manual(tracebench bench)
+endif()

@@ -45,7 +45,7 @@ static void add_command(Buffer *out, const ManualCommand *command) {
   buffer_add(out, ".\n");
   if (command->examples) {
     add_block(out, ".IP\n.EX", command->examples);
-    buffer_add(out, ".EE\n");
+    buffer_add(out, ".EE\n.nh\n"); // .EE turns hyphenation back on
   }
 }
 

@@ -46,6 +46,9 @@ done
 [[ $(bash_offers tracecsv report log --base) == --baseline ]]
 [[ $(bash_offers tracecsv steps --base) == '' ]]
 [[ $(bash_offers tracecsv report --format h) == html ]]
+[[ $(bash_offers tracebench len) == lenet ]]
+[[ $(bash_offers tracebench graph lenet --on) == --onnx ]]
+zsh_completes 'tracebench transf' transformer
 zsh_completes 'tracecsv roo' roofline
 zsh_completes 'tracecsv report --base' baseline
 zsh_completes 'tracecsv report --format ht' html
