@@ -26,7 +26,9 @@ def write_repeated(text: str, size: int, path: Path) -> None:
     begin = text.index("[", text.index('"traceEvents"')) + 1
     end = text.rindex("}", begin, text.rindex("]")) + 1
     body = text[begin:end].replace("%", "%%")
-    counters = [(int(found[2]), TIME_STRIDE if found["time"] else ID_STRIDE) for found in COUNTER.finditer(body)]
+    counters = [
+        (int(found[2]), TIME_STRIDE if found["time"] else ID_STRIDE) for found in COUNTER.finditer(body)
+    ]
     template = COUNTER.sub(lambda found: found[0].removesuffix(found[2]) + "%d", body)
     with path.open("w") as out:
         out.write(text[:begin])
@@ -48,7 +50,9 @@ def write_damaged(clean: Path, path: Path) -> None:
 
 
 def write_log(size: int, path: Path) -> None:
-    lines = "".join(f"[rank0]: 12:00:{n % 60:02} INFO step {n} loss {1 / (n + 1):.6f}\n" for n in range(20_000))
+    lines = "".join(
+        f"[rank0]: 12:00:{n % 60:02} INFO step {n} loss {1 / (n + 1):.6f}\n" for n in range(20_000)
+    )
     with path.open("w") as out:
         for _ in range(size // len(lines)):
             out.write(lines)

@@ -83,7 +83,9 @@ def compare_commands(folder: Path, rounds: int) -> None:
         for row, command in zip(rows, COMMANDS, strict=True):
             ours = timings.get(command)
             row.append(f"{ours.seconds / plain.seconds:.1f}x, {ours.peak_bytes / size:.0%}" if ours else "")
-    print_table("Each command: time against plain timings, and memory", ["command", "ops", "with stacks"], rows)
+    print_table(
+        "Each command: time against plain timings, and memory", ["command", "ops", "with stacks"], rows
+    )
     written = subprocess.run("tracecsv events ops.json | wc -c", shell=True, cwd=folder, capture_output=True)
     seconds = race(["tracecsv events ops.json"], folder, rounds)[0].seconds
     print(f"\nevents writes {int(written.stdout) / seconds / 1e6:.0f} MB of CSV a second.")

@@ -4,6 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
+import computing
 import inputs
 import reading
 
@@ -17,8 +18,13 @@ READING_PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--only", choices=[*READING_PARTS], help="run one part")
-    parser.add_argument("--megabytes", type=int, default=1000, help="the size of each large input (default 1000)")
+    parser.add_argument("--only", choices=[*READING_PARTS, "workloads", "profiler"], help="run one part")
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda"], default="cpu", help="for the workloads (default cpu)"
+    )
+    parser.add_argument(
+        "--megabytes", type=int, default=1000, help="the size of each large input (default 1000)"
+    )
     parser.add_argument("--rounds", type=int, default=7, help="the best of how many runs (default 7)")
     options = parser.parse_args()
     os.environ["PATH"] = f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"
@@ -27,6 +33,10 @@ def main() -> None:
         if options.only in (None, name):
             inputs.prepare(folder, options.megabytes * 1_000_000)
             compare(folder, options.rounds)
+    if options.only in (None, "workloads"):
+        computing.compare_workloads(options.device, options.rounds)
+    if options.only in (None, "profiler"):
+        computing.measure_profiler()
 
 
 if __name__ == "__main__":
