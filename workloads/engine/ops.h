@@ -4,15 +4,15 @@
 #include "workloads/engine/dispatch.h"
 
 // Those that can stand in a graph.
-#define GRAPH_OPS(X)                                                                                    \
-  X(OP_ADD)                                                                                             \
-  X(OP_SUB)                                                                                             \
-  X(OP_RSUB)                                                                                            \
-  X(OP_MUL) X(OP_DIV) X(OP_RECIPROCAL) X(OP_NEG) X(OP_RELU) X(OP_TANH) X(OP_SIGMOID) X(OP_EXP) X(OP_TO) \
-      X(OP_CONTIGUOUS) X(OP_RESHAPE) X(OP_FLATTEN) X(OP_UNFLATTEN) X(OP_T) X(OP_TRANSPOSE) X(OP_SELECT) \
-          X(OP_LINEAR) X(OP_MATMUL) X(OP_CONV2D) X(OP_MAX_POOL2D) X(OP_SOFTMAX) X(OP_LAYER_NORM)        \
-              X(OP_DROPOUT) X(OP_ATTENTION) X(OP_MSE_LOSS) X(OP_CROSS_ENTROPY) X(OP_LINEAR_RELU)        \
-                  X(OP_ADD_LAYER_NORM) X(OP_FUSED_POINTWISE)
+// clang-format off
+#define GRAPH_OPS(X) \
+  X(OP_ADD) X(OP_SUB) X(OP_RSUB) X(OP_MUL) X(OP_DIV) X(OP_RECIPROCAL) X(OP_NEG) \
+  X(OP_RELU) X(OP_TANH) X(OP_SIGMOID) X(OP_EXP) \
+  X(OP_TO) X(OP_CONTIGUOUS) X(OP_RESHAPE) X(OP_FLATTEN) X(OP_UNFLATTEN) X(OP_T) X(OP_TRANSPOSE) X(OP_SELECT) \
+  X(OP_LINEAR) X(OP_MATMUL) X(OP_CONV2D) X(OP_MAX_POOL2D) X(OP_SOFTMAX) X(OP_LAYER_NORM) X(OP_DROPOUT) \
+  X(OP_ATTENTION) X(OP_MSE_LOSS) X(OP_CROSS_ENTROPY) \
+  X(OP_LINEAR_RELU) X(OP_ADD_LAYER_NORM) X(OP_FUSED_POINTWISE)
+// clang-format on
 
 #define DECLARE_OP(op) extern const Op op;
 GRAPH_OPS(DECLARE_OP)
