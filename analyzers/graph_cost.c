@@ -29,6 +29,8 @@ static const struct {
     {"aten::softmax", "aten::_softmax", 0},
     {"aten::log_softmax", "aten::_log_softmax", 0},
     {"aten::scaled_dot_product_attention", "aten::_scaled_dot_product_flash_attention", 0},
+    {"fused::linear_relu", NULL, 1 << 1 | 1 << 2},
+    {"fused::add_layer_norm", "aten::native_layer_norm", 1 << 2 | 1 << 3},
 };
 
 static size_t layer_of(const GraphNode *node) {
@@ -101,8 +103,10 @@ static double traced_flops(const char *name, const GraphNode *node, size_t left_
     add_concrete(&values, node->inputs.items[i]);
     buffer_add(&values, "\"");
   }
-  buffer_add(&shapes, "]");
-  buffer_add(&values, "]");
+  // tracebench leaves out attention's defaults: no dropout, and not causal.
+  bool lacks_defaults = node_is(node, "aten::scaled_dot_product_attention") && node->inputs.count == 3;
+  buffer_add(&shapes, lacks_defaults ? ",[],[]]" : "]");
+  buffer_add(&values, lacks_defaults ? ",\"0\",\"0\"]" : "]");
   char dtype[DTYPE_SIZE];
   double flops = op_cost((OpCall){name, buffer_text(&shapes), NULL, buffer_text(&values)}, dtype).flops;
   vec_free(&shapes);
@@ -120,16 +124,18 @@ NodeCost node_flops(const GraphNode *node) {
   // A tracer does arithmetic on sizes with integer tensors.
   if (output->type->kind != TYPE_TENSOR || compare_text(output->type->dtype, "Long") == 0)
     return (NodeCost){0};
+  bool has_relu = node_is(node, "fused::linear_relu");
+  double fused_in = has_relu || node_is(node, "fused::add_layer_norm") ? elements(output) : 0;
   // This needs no shape of the weight, which inlined graphs lack, and lets either side broadcast.
-  if (node_is(node, "aten::linear") || node_is(node, "aten::matmul"))
-    return (NodeCost){2 * elements(output) * last_size(node->inputs.items[0]), true};
+  if (node_is(node, "aten::linear") || node_is(node, "aten::matmul") || has_relu)
+    return (NodeCost){2 * elements(output) * last_size(node->inputs.items[0]) + fused_in, true};
   size_t layer = layer_of(node);
   const char *name = layer < COUNT_OF(LAYERS) && LAYERS[layer].worker ? LAYERS[layer].worker : node->kind;
   if (!op_has_cost(name))
     return contains_any(name, "conv|einsum|lstm|gru|rnn|attention|transformer|gemm|matmul") ? UNKNOWN
                                                                                             : (NodeCost){0};
   bool has_mask = node_is(node, "aten::scaled_dot_product_attention");
-  return (NodeCost){traced_flops(name, node, has_mask ? ATTENTION_MASK : SIZE_MAX), true};
+  return (NodeCost){traced_flops(name, node, has_mask ? ATTENTION_MASK : SIZE_MAX) + fused_in, true};
 }
 
 static bool is_graph_input(const GraphValue *value) {

@@ -36,6 +36,21 @@ Test(graph, a_shared_weight_counts_once_and_a_gap_blanks_the_total) {
               "scope,nodes,parameters,flops\nknown,2,9,72\ngap,2,,\n");
 }
 
+Test(graph, counts_the_nodes_that_tracebench_fuses) {
+  write_file("g.txt", "graph(%x : Float(1, 1, 2, 4), %w : Float(3, 4), %b : Float(3), %g : Float(3)):\n"
+                      "%h : Float(1, 1, 2, 3) = fused::linear_relu(%x, %w, %b)\n"
+                      "%a : Float(1, 1, 2, 3) = aten::scaled_dot_product_attention(%h, %h, %h)\n"
+                      "%size : int[] = prim::Constant[value=[3]]()\n"
+                      "%none : NoneType = prim::Constant()\n"
+                      "%eps : float = prim::Constant[value=1e-05]()\n"
+                      "%y : Float(1, 1, 2, 3) = fused::add_layer_norm(%h, %size, %g, %none, %eps, %a)\n"
+                      "return (%y)\n");
+  const char *kinds = OUTPUT("tracecsv graph g.txt --by kind");
+  expect_holds(kinds, "fused::linear_relu,1,15,54\n");
+  expect_holds(kinds, "aten::scaled_dot_product_attention,1,,48\n");
+  expect_holds(kinds, "fused::add_layer_norm,1,3,36\n");
+}
+
 Test(graph, reads_files_as_people_save_them) {
   const char *ways[] = {
       "gzip < fused.txt",
