@@ -1,37 +1,8 @@
 // Every elementwise op, and every fused chain of them, is a short program that a back end runs.
 #pragma once
 
+#include "workloads/engine/program.h"
 #include "workloads/engine/tensor.h"
-
-typedef enum {
-  POINT_COPY,
-  POINT_NEG,
-  POINT_RELU,
-  POINT_TANH,
-  POINT_SIGMOID,
-  POINT_EXP,
-  POINT_FIRST_BINARY,
-  POINT_ADD = POINT_FIRST_BINARY,
-  POINT_SUB,
-  POINT_MUL,
-  POINT_DIV,
-  POINT_IF_POSITIVE, // a where b > 0, else 0
-  POINT_COUNT
-} PointOp;
-
-enum { MAX_OPERANDS = 8, MAX_INSTRUCTIONS = 16 };
-
-// Registers below MAX_OPERANDS are the operands. Instruction i writes RESULT(i), and the last is the output.
-#define RESULT(instruction) (MAX_OPERANDS + (instruction))
-
-typedef struct {
-  uint8_t op, a, b;
-} Instruction;
-
-typedef struct {
-  int operand_count, count;
-  Instruction instructions[MAX_INSTRUCTIONS];
-} Program;
 
 typedef struct {
   const Tensor *tensor; // or NULL for the constant

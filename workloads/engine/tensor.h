@@ -5,10 +5,7 @@
 #pragma once
 
 #include "core/text.h"
-
-typedef enum { FLOAT32, FLOAT16, INT32, DTYPE_COUNT } Dtype;
-
-enum { MAX_RANK = 6 };
+#include "workloads/engine/dtype.h"
 
 typedef struct {
   int rank;
@@ -32,10 +29,6 @@ typedef struct Tensor {
   struct Tensor *grad;
   struct Tensor *half_copy; // autocast's, of a parameter that is not being trained
 } Tensor;
-
-static inline size_t dtype_bytes(Dtype dtype) {
-  return dtype == FLOAT16 ? 2 : 4;
-}
 
 // Negative axes count from the end, here and below.
 static inline int64_t size_of(const Tensor *tensor, int axis) {
