@@ -45,8 +45,6 @@ static void norm_shape(Call *call) {
           shape.rank > 0 && shapes_equal(row, SHAPE(shape.sizes[shape.rank - 1])) &&
               shapes_equal(row, input(call, WEIGHT)->shape) && shapes_equal(row, input(call, BIAS)->shape),
           "works along the last axis of %s, with a weight and bias of that size", shape_text(shape));
-  require(call, input(call, WEIGHT)->dtype == FLOAT32 && input(call, BIAS)->dtype == FLOAT32,
-          "its weight and bias must be fp32");
   like_first_input(call);
   shape.sizes[shape.rank - 1] = 1;
   call->out[1] = tensor_new(call->engine, FLOAT32, shape);
@@ -100,6 +98,8 @@ static const Op OP_NATIVE_LAYER_NORM = {
 static Tensor *compose_norm(const Call *call) {
   Argument args[RESIDUAL + 1];
   memcpy(args, call->args, (size_t)call->arg_count * sizeof *args);
+  for (int i = WEIGHT; i <= BIAS; i++)
+    args[i] = TENSOR(to_dtype(input(call, i), FLOAT32));
   Tensor *x = input(call, X), *residual = residual_of(call);
   bool is_fused = residual && !autograd_is_needed(call) && residual->dtype == x->dtype &&
                   shapes_equal(residual->shape, x->shape);
