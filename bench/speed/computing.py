@@ -16,6 +16,14 @@ WORKLOADS = [
 ]
 
 
+def step_commands(workload: str, steps_key: str, steps: int, device: str) -> tuple[list[str], list[str]]:
+    """Ours and PyTorch's."""
+    shared = [*workload.split(), "--device", device]
+    script = str(Path(__file__).with_name("torch_workloads.py"))
+    ours = ["tracebench", *shared, f"{steps_key}={steps}", "--no-profile", "--quiet"]
+    return ours, [sys.executable, script, *shared, "--steps", str(steps)]
+
+
 def step_microseconds(command: list[str]) -> float:
     return float(subprocess.check_output(command, text=True).split()[-2])
 
@@ -25,15 +33,7 @@ def compare_workloads(device: str, rounds: int) -> None:
     has_torch = importlib.util.find_spec("torch") is not None
     rows = []
     for workload, steps_key, steps in WORKLOADS:
-        shared = [*workload.split(), "--device", device]
-        ours = ["tracebench", *shared, f"{steps_key}={steps}", "--no-profile", "--quiet"]
-        peer = [
-            sys.executable,
-            str(Path(__file__).with_name("torch_workloads.py")),
-            *shared,
-            "--steps",
-            str(steps),
-        ]
+        ours, peer = step_commands(workload, steps_key, steps, device)
         peers = [] if not has_torch else [peer] if device == "cpu" else [peer, [*peer, "--cuda-graph"]]
         results = [
             [step_microseconds(each) for each in [ours, [*ours, "--jit"], *peers]] for _ in range(rounds)

@@ -91,6 +91,7 @@ def main() -> None:
     parser.add_argument("--variant", choices=["before", "after"], default="after")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--cuda-graph", action="store_true", help="replay the step as a CUDA graph")
+    parser.add_argument("--compile", action="store_true", help="run the step through torch.compile")
     parser.add_argument("--steps", type=int, default=100)
     options = parser.parse_args()
     is_on_gpu = options.device == "cuda"
@@ -103,7 +104,8 @@ def main() -> None:
         eager = inference_step(options.variant == "after", is_on_gpu)
     torch.set_default_device(None)  # it costs a Python call for each op
 
-    step = as_cuda_graph(eager) if options.cuda_graph else eager
+    launched = torch.compile(eager) if options.compile else eager
+    step = as_cuda_graph(launched) if options.cuda_graph else launched
     durations = []
     for _ in range(options.steps):
         start = time.perf_counter()
