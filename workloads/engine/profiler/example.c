@@ -1,5 +1,5 @@
-// Profiles a small C program:  cc example.c $(pkg-config --cflags --libs traceprof) && ./a.out && tracecsv
-// log
+// Profiles a small C program:
+//   cc example.c $(pkg-config --cflags --libs traceprof) && ./a.out && tracecsv log
 #include <traceprof.h>
 
 #include <stdio.h>

@@ -46,7 +46,7 @@ static TraceprofDevice device_hooks;
 static pthread_key_t thread_end;
 static _Thread_local Queue *own_queue;
 
-uint64_t traceprof_clock(void) {
+static inline uint64_t read_clock(void) {
 #ifdef __x86_64__
   return __builtin_ia32_rdtsc();
 #else
@@ -56,8 +56,16 @@ uint64_t traceprof_clock(void) {
 #endif
 }
 
-// A thread starts small; a busy one goes on in huge pages, since page faults would cost more than its
-// records.
+// Readers tell what lies inside what by time alone, and a clock can give one value twice. So a thread's
+// stamps are kept a nanosecond or more apart, which is less than it takes to record anything.
+uint64_t traceprof_clock(void) {
+  enum { LEAST_TICKS = 8 };
+  static _Thread_local uint64_t last;
+  uint64_t now = read_clock();
+  return last = now > last + LEAST_TICKS ? now : last + LEAST_TICKS;
+}
+
+// A thread starts small; a busy one goes on in huge pages, as page faults would cost more than its records.
 static Chunk *new_chunk(size_t size) {
   pthread_mutex_lock(&lock);
   Chunk *chunk = size == LARGE_CHUNK ? spare_chunks : NULL;
@@ -192,7 +200,7 @@ void traceprof_close_op(TraceprofSpan span, const TraceprofOp *op) {
   InputRecord *out = (InputRecord *)(record + 1);
   for (unsigned i = 0; i < count; i++) {
     const TraceprofInput *input = &op->inputs[i];
-    *out = (InputRecord){input->type, input->form, value_count(input)};
+    *out = (InputRecord){input->type ? input->type : "", input->form, value_count(input)};
     int64_t *values = (int64_t *)(out + 1);
     if (input->form == TRACEPROF_NUMBER)
       memcpy(values, &input->number, sizeof input->number);
@@ -243,7 +251,10 @@ size_t records_take_dropped(void) {
 }
 
 void records_set_device(TraceprofDevice device) {
-  device_hooks = device;
+  // Other threads may still be closing ops of the last profiler, so hooks that stay the same are not written.
+  if (device.enter_op != device_hooks.enter_op || device.leave_op != device_hooks.leave_op ||
+      device.context != device_hooks.context)
+    device_hooks = device;
 }
 
 static void drain_queue(Queue *queue, void (*visit)(void *context, int64_t thread, const Record *record),

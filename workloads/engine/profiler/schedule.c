@@ -37,10 +37,10 @@ static bool make_folder(void) {
   }
   free(path);
   struct stat status;
-  if (mkdir(folder_name(), 0777) == 0 || (errno == EEXIST && stat(folder_name(), &status) == 0 &&
-                                          S_ISDIR(status.st_mode) && access(folder_name(), W_OK) == 0))
-    return true;
-  return fail(&profiler.error, "%s: cannot write traces there: %s", folder_name(), strerror(errno));
+  bool exists = (mkdir(folder_name(), 0777) == 0 || errno == EEXIST) && stat(folder_name(), &status) == 0;
+  int code = !exists ? errno : !S_ISDIR(status.st_mode) ? ENOTDIR : access(folder_name(), W_OK) ? errno : 0;
+  return code == 0 ||
+         fail(&profiler.error, "%s: cannot write traces there: %s", folder_name(), strerror(code));
 }
 
 static void discard(void *context, int64_t thread, const Record *record) {
@@ -135,9 +135,11 @@ bool traceprof_step(void) {
   return succeeded;
 }
 
-// The step that the last traceprof_step began has no span: it would pass for a very fast one.
+// The step that the last traceprof_step began has no span: it would pass for a very fast one. But a program
+// that never took a step gets what it recorded.
 bool traceprof_stop(void) {
   bool was_started = profiler.is_started;
   profiler.is_started = false;
-  return !was_started || end_cycle(profiler.options.active == 0 || profiler.has_recorded_step);
+  return !was_started ||
+         end_cycle(profiler.has_recorded_step || (profiler.step == 0 && profiler.phase == RECORDING));
 }
