@@ -114,6 +114,17 @@ static double traced_flops(const char *name, const GraphNode *node, size_t left_
   return flops;
 }
 
+// The first input lists the ops of a chain, as in "add(0,1) tanh(8)".
+static double chain_length(const GraphNode *node) {
+  const GraphAttribute *program = value_constant(node->inputs.items[0]);
+  if (!program || program->kind != ATTRIBUTE_STRING)
+    return NAN;
+  double length = 0;
+  for (const char *p = program->text; *p; p++)
+    length += *p == '(';
+  return length;
+}
+
 NodeCost node_flops(const GraphNode *node) {
   enum { ATTENTION_MASK = 3 };
   if (is_call(node))
@@ -124,6 +135,8 @@ NodeCost node_flops(const GraphNode *node) {
   // A tracer does arithmetic on sizes with integer tensors.
   if (output->type->kind != TYPE_TENSOR || compare_text(output->type->dtype, "Long") == 0)
     return (NodeCost){0};
+  if (node_is(node, "fused::pointwise"))
+    return (NodeCost){elements(output) * chain_length(node), true};
   bool has_relu = node_is(node, "fused::linear_relu");
   double fused_in = has_relu || node_is(node, "fused::add_layer_norm") ? elements(output) : 0;
   // This needs no shape of the weight, which inlined graphs lack, and lets either side broadcast.

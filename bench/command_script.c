@@ -99,6 +99,8 @@ static bool run_or_trace(Invocation *call, const BenchOptions *options, Error *e
   if (!(call->engine = open_engine(options, true, error)) ||
       !read_inputs(call, options->run_inputs ? options->run_inputs : options->trace_inputs, error))
     return false;
+  if (options->trace_inputs && block_outputs(call->script.graph.body)->items[0]->type->kind == TYPE_LIST)
+    return fail(error, "a function that returns a list can be scripted, but not traced");
   if (options->run_inputs && options->is_optimized)
     graph_optimize(&call->script.graph);
   call->interpreter = interpreter_new(&call->script, call->engine, NULL);

@@ -1,4 +1,5 @@
 // Runs a workload or a saved model under the profiler, or times it without.
+#include "analyzers/cli/messages.h"
 #include "analyzers/durations.h"
 #include "bench/saved_model.h"
 #include "bench/setup.h"
@@ -6,6 +7,7 @@
 
 #include <errno.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -39,6 +41,15 @@ static void take_step(Job *job) {
   temporaries_end(job->engine, mark, NULL, 0);
 }
 
+// A replayed step allocates nothing, so only this tells the trace how much memory it holds.
+static void note_planned_memory(const Job *job) {
+  const Allocator *allocator = &job->engine->allocator;
+  if (job->replay)
+    traceprof_allocation((TraceprofAllocation){.total_allocated = allocator->allocated,
+                                               .total_reserved = allocator->reserved,
+                                               .device = job->engine->backend->device});
+}
+
 static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
   TraceprofOptions profile;
   if (!plan_profile(job, &profile, error))
@@ -48,6 +59,7 @@ static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
   bool is_working = traceprof_start(&profile);
   while (is_working && job->step < job->step_count) {
     take_step(job);
+    note_planned_memory(job);
     is_working = traceprof_step();
   }
   if (is_working && job->workload->finish)
@@ -92,22 +104,39 @@ static bool run_here(const Setup *setup, const BenchOptions *options, Error *err
 // A later option wins, so the child gets the same arguments and a few more.
 static bool run_in_child(const BenchOptions *options, Error *error) {
   Vec(char *) arguments = {0};
-  for (int i = 0; i < options->argc && strcmp(options->argv[i], "--") != 0; i++)
-    vec_push(&arguments, options->argv[i]);
+  int taken = 0;
+  for (; taken < options->argc && strcmp(options->argv[taken], "--") != 0; taken++)
+    vec_push(&arguments, options->argv[taken]);
   vec_push(&arguments, "--runs=1");
   vec_push(&arguments, "--quiet");
+  for (; taken < options->argc; taken++)
+    vec_push(&arguments, options->argv[taken]);
   vec_push(&arguments, NULL);
   pid_t child;
   int status = 0, failure = posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments.items, environ);
   vec_free(&arguments);
   if (failure || waitpid(child, &status, 0) != child)
     return fail(error, "cannot start a run: %s", strerror(failure ? failure : errno));
+  if (WIFSIGNALED(status))
+    return fail(error, "a run was ended by a signal: %s", strsignal(WTERMSIG(status)));
   return status == 0 || fail(error, "a run failed");
+}
+
+// Each run reads the file anew, and a pipe is empty by then.
+static bool check_config_for_runs(const BenchOptions *options, Error *error) {
+  struct stat status;
+  return options->runs == 1 || !options->config ||
+         (strcmp(options->config, "-") != 0 && stat(options->config, &status) == 0 &&
+          S_ISREG(status.st_mode)) ||
+         fail(error, "with --runs, --config must name a file, not a pipe");
 }
 
 static bool run_all(const Setup *setup, const BenchOptions *options, Error *error) {
   if (!options->quiet)
     printf("device: %s\n", setup->engine->backend->name);
+  if (!options->quiet && *setting_text(&setup->settings, "data.path") &&
+      strcmp(setting_text(&setup->settings, "data.mode"), "fake") == 0)
+    say("note", "the data is fake; data.path counts only with data.mode=dataset");
   Pool earlier = traces_in(options->folder);
   bool succeeded = options->runs > 1 || run_here(setup, options, error);
   for (size_t run = 1; run <= options->runs && options->runs > 1 && succeeded; run++) {
@@ -132,7 +161,7 @@ static bool run(const BenchOptions *options, const Workload *workload, Error *er
   if (succeeded && options->prints_config)
     print_settings(&setup.settings);
   else if (succeeded)
-    succeeded = run_all(&setup, options, error);
+    succeeded = check_config_for_runs(options, error) && run_all(&setup, options, error);
   setup_close(&setup);
   return succeeded;
 }

@@ -53,6 +53,7 @@ static bool decode_graph(Slice text, TracedModel *model, Error *error) {
 }
 
 static bool check_weights(const TracedModel *model, Error *error) {
+  static const char *const DTYPES[DTYPE_COUNT] = {"Float", "Half", "Int"};
   Buffer path = {0};
   bool fits = true;
   graph_each (node, &model->graph) {
@@ -61,9 +62,10 @@ static bool check_weights(const TracedModel *model, Error *error) {
         !shape_of_type(node->outputs.items[0]->type, &shape))
       continue;
     const Tensor *weight = weights_find(&model->weights, path.items);
-    fits = (weight && shapes_equal(weight->shape, shape)) ||
-           fail(error, "the graph needs the weight '%s' of shape %s, which is not here", path.items,
-                shape_text(shape));
+    const GraphType *type = node->outputs.items[0]->type;
+    fits = (weight && shapes_equal(weight->shape, shape) &&
+            compare_text(type->dtype, DTYPES[weight->dtype]) == 0) ||
+           fail(error, "the graph needs the weight '%s' as %s, which is not here", path.items, type->text);
   }
   vec_free(&path);
   return fits;

@@ -3,13 +3,16 @@
 #include "analyzers/analysis.h"
 #include "parsers/json_file.h"
 
+#include <errno.h>
+
 Engine *open_engine(const BenchOptions *options, bool on_cpu, Error *error) {
   enum { AUTO, CPU, CUDA };
   size_t device;
   char *end;
+  errno = 0;
   uint64_t seed = strtoull(options->seed, &end, 10);
-  if (!is_digit(*options->seed) || *end)
-    return error_set(error, "--seed takes a whole number, not '%s'", options->seed), NULL;
+  if (!is_digit(*options->seed) || *end || errno == ERANGE)
+    return error_set(error, "--seed takes a whole number below 2^64, not '%s'", options->seed), NULL;
   if (!choose("--device", options->device, (const char *[]){"auto", "cpu", "cuda"}, 3, &device, error))
     return NULL;
   Backend *backend = on_cpu || device == CPU ? NULL : cuda_backend_open(error);

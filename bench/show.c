@@ -4,6 +4,7 @@
 #include "core/graph_print.h"
 #include "workloads/engine/jit/traced_model.h"
 
+#include <math.h>
 #include <stdio.h>
 
 void show_graph_text(const Graph *graph, const char *function_name) {
@@ -13,9 +14,17 @@ void show_graph_text(const Graph *graph, const char *function_name) {
   vec_free(&text);
 }
 
+// What JSON lacks is spelled as Python's json module spells it.
+static void print_number(double value, int digits) {
+  if (isfinite(value))
+    printf("%.*g", digits, value);
+  else
+    fputs(isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity", stdout);
+}
+
 static const float *print_values(const float *values, Shape shape, int axis) {
   if (axis == shape.rank)
-    return printf("%.7g", *values), values + 1;
+    return print_number(*values, 7), values + 1;
   putchar('[');
   for (int64_t i = 0; i < shape.sizes[axis]; i++) {
     fputs(i ? ", " : "", stdout);
@@ -41,7 +50,7 @@ static void print_value(Argument value) {
   } else if (value.type == IS_INTEGER) {
     printf("%jd", (intmax_t)value.integer);
   } else if (value.type == IS_NUMBER) {
-    printf("%.15g", value.number);
+    print_number(value.number, 15);
   } else {
     fputs(value.type != IS_FLAG ? "null" : value.integer ? "true" : "false", stdout);
   }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <zlib.h>
 
-enum { IDX_BYTES = 8, FAKE_BATCHES = 8, READ_BYTES = 1 << 20 };
+enum { IDX_BYTES = 8, FAKE_BATCHES = 8, MOST_FAKE_PIXELS = 64 << 20, READ_BYTES = 1 << 20 };
 
 static void make_room_for_batch(Images *images, Shape batch) {
   images->batch = NEW_ZEROED(float, (size_t)shape_elements(batch));
@@ -13,7 +13,8 @@ static void make_room_for_batch(Images *images, Shape batch) {
 
 void images_make_up(Images *images, Engine *engine, Shape batch, int classes) {
   images->shape = batch;
-  images->shape.sizes[0] *= FAKE_BATCHES;
+  int64_t most_images = max_i64(MOST_FAKE_PIXELS / (shape_elements(batch) / batch.sizes[0]), 1);
+  images->shape.sizes[0] = min_i64(batch.sizes[0] * FAKE_BATCHES, most_images);
   size_t pixels = (size_t)shape_elements(images->shape), count = (size_t)images->shape.sizes[0];
   images->pixels = NEW_ARRAY(uint8_t, pixels);
   images->labels = NEW_ARRAY(uint8_t, count);

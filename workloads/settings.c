@@ -51,7 +51,7 @@ static const Definition *definition_of(Slice key) {
 // NULL if the text does not fit.
 static json_t *parse_value(const Definition *definition, const char *text) {
   if (definition->type == TEXT)
-    return json_string(text);
+    return json_string_nocheck(text); // a path need not be UTF-8
   size_t position = 0;
   for (Slice rest = definition->choices ? slice_of(definition->choices) : (Slice){0}, choice;
        slice_split(&rest, '|', &choice); position++)
@@ -83,12 +83,9 @@ static bool set(Settings *settings, Slice key, const char *text, bool may_add, E
   json_t *value = parse_value(definition, text);
   if (value)
     return json_object_set_new(settings->values, definition->key, value) == 0;
-  if (definition->type >= BOOLEAN)
+  if (definition->choices)
     return fail(error, "%s takes %s, not '%s'", definition->key,
-                definition->type == BOOLEAN ? "true or false"
-                : definition->choices       ? definition->choices
-                                            : "text in UTF-8",
-                text);
+                definition->type == BOOLEAN ? "true or false" : definition->choices, text);
   return fail(error, "%s takes a %snumber from %.10g to %.10g, not '%s'", definition->key,
               definition->type == WHOLE ? "whole " : "", definition->least, definition->most, text);
 }
@@ -135,10 +132,14 @@ static bool set_members(Settings *settings, const char *prefix, json_t *object, 
     Buffer key = {0};
     buffer_printf(&key, "%s%s%s", prefix, *prefix ? "." : "", json_object_iter_key(member));
     char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
-    succeeded = json_is_object(value) && !*prefix
-                    ? set_members(settings, buffer_text(&key), value, error)
-                    : set(settings, buffer_slice(&key),
-                          json_is_string(value) ? json_string_value(value) : dumped, false, error);
+    const Definition *definition = definition_of(buffer_slice(&key));
+    if (definition && definition->type == TEXT && !json_is_string(value))
+      succeeded = fail(error, "%s takes text in quotes, not %s", definition->key, dumped);
+    else if (!definition && json_is_object(value) && !*prefix && key.count > 0)
+      succeeded = set_members(settings, buffer_text(&key), value, error);
+    else
+      succeeded = set(settings, buffer_slice(&key), json_is_string(value) ? json_string_value(value) : dumped,
+                      false, error);
     free(dumped);
     vec_free(&key);
   }
@@ -171,6 +172,17 @@ const char *setting_text(const Settings *settings, const char *key) {
   return text ? text : "";
 }
 
+// A new reference.
+static json_t *as_valid_json(json_t *value) {
+  if (!json_is_string(value))
+    return json_incref(value);
+  Buffer text = {0};
+  buffer_add_utf8(&text, slice_of(json_string_value(value)));
+  value = json_string(buffer_text(&text));
+  vec_free(&text);
+  return value;
+}
+
 json_t *settings_as_json(const Settings *settings) {
   json_t *root = json_object();
   for (const Definition *definition = DEFINITIONS; definition < DEFINITIONS + COUNT_OF(DEFINITIONS);
@@ -180,8 +192,8 @@ json_t *settings_as_json(const Settings *settings) {
       continue;
     if (!json_object_getn(root, definition->key, length))
       json_object_setn_new(root, definition->key, length, json_object());
-    json_object_set(json_object_getn(root, definition->key, length), definition->key + length + 1,
-                    json_object_get(settings->values, definition->key));
+    json_object_set_new(json_object_getn(root, definition->key, length), definition->key + length + 1,
+                        as_valid_json(json_object_get(settings->values, definition->key)));
   }
   return root;
 }

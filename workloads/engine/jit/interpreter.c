@@ -121,12 +121,13 @@ static Argument evaluate(Interpreter *interpreter, const GraphNode *node, const 
     return get_item(node, args);
   if (node_is(node, "aten::item") && count == 1 && args[0].type == IS_TENSOR)
     return NUMBER(tensor_item(args[0].tensor));
+  const char *fault = scalar_fault(node->kind, args, count);
+  if (fault)
+    refuse(node, fault);
   const Op *op = op_named(node->kind);
   Error error;
   if (!op)
     refuse(node, "the engine has no such op for these inputs");
-  if (count > 0 && args[0].type >= IS_INTEGER && args[0].type <= IS_FLAG)
-    refuse(node, "the result is a division by zero, or too large");
   if (!op_check_arguments(op, args, (int)count, &error))
     refuse(node, error.message);
   enter_scopes(interpreter, node->scope);
