@@ -9,6 +9,7 @@ if(TRACECSV_ALONE OR TRACECSV_FUZZ)
 endif()
 
 add_subdirectory(packaging)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(TARGET tracebench)

@@ -166,25 +166,26 @@ static void write_headline(Buffer *out, const Differ *differ) {
     return;
   }
   double change = totals[1] - totals[0], ratio = change < 0 ? totals[0] / totals[1] : totals[1] / totals[0];
+  bool has_moved = fabs(change) >= (metric == METRIC_MEMORY ? 0.5 : 50); // enough to show when rounded
   buffer_printf(out, "%s %s ",
                 metric == METRIC_WALL     ? "Wall time"
                 : metric == METRIC_MEMORY ? "Memory kept"
                 : is_cpu                  ? "CPU time"
                                           : "Device time",
-                fabs(change) < 0.5 ? "stayed at"
-                : change < 0       ? "fell from"
-                                   : "rose from");
-  if (fabs(change) >= 0.5) {
+                !has_moved   ? "stayed at"
+                : change < 0 ? "fell from"
+                             : "rose from");
+  if (has_moved) {
     add_amount(out, metric, totals[0]);
     buffer_add(out, " to ");
   }
   add_amount(out, metric, totals[1]);
   buffer_add(out, has_steps ? " a step" : "");
-  if (metric != METRIC_MEMORY && fabs(change) >= 0.5 && isfinite(ratio) && ratio >= 1.1)
+  if (metric != METRIC_MEMORY && has_moved && isfinite(ratio) && ratio >= 1.1)
     buffer_printf(out, " (%.2fx %s)", ratio, change < 0 ? "faster" : "slower");
-  else if (fabs(change) >= 0.5 && totals[0] > 0)
+  else if (has_moved && totals[0] > 0)
     buffer_printf(out, " (%+.2f%%)", 100 * change / totals[0]);
-  if (fabs(change) >= 0.5)
+  if (has_moved)
     add_main_rows(out, differ, change);
   buffer_add(out, ".");
 }

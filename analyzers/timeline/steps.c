@@ -67,7 +67,7 @@ static inline bool has_started(const void *context, size_t step) {
 }
 
 uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint) {
-  if (!steps->are_marked)
+  if (!steps->are_marked || !steps->list.items)
     return 0;
   *hint = search_near(*hint, steps->list.count, has_started, &(Moment){steps->list.items, time});
   return *hint > 0 && time < steps->list.items[*hint - 1].end ? (uint32_t)*hint - 1 : NONE;

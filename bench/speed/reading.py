@@ -16,8 +16,8 @@ LAYOUTS = {
     "lines.json": "PyTorch 2.14's Python export",
 }
 COMMANDS = [
-    "--by shape", "--columns all", "stacks", "stacks --by op", "steps", "gpu", "kernels", "memory", "roofline",
-    "ranks", "events",
+    "--by shape", "--columns all", "stacks", "stacks --by op", "steps", "gpu", "kernels", "memory",
+    "roofline", "ranks", "events",
 ]  # fmt: skip
 
 

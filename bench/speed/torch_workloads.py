@@ -1,4 +1,4 @@
-"""The workloads in PyTorch, at tracebench's sizes. Prints the median step, as `tracebench --no-profile` does."""
+"""The workloads in PyTorch, at tracebench's sizes. Prints the median step, as tracebench does."""
 
 import argparse
 import statistics

@@ -1,6 +1,8 @@
 """Writes tests/data/pytorch: each model's weights and input, and what PyTorch computes from them.
 
-Needs torch and safetensors. Run it from the checkout as: PYTHONPATH=bench/speed python tests/engine/make_fixtures.py
+Needs torch and safetensors. From the checkout:
+
+    PYTHONPATH=bench/speed python tests/engine/make_fixtures.py
 """
 
 import torch

@@ -175,7 +175,7 @@ static void expect_like_reference(const char *vector_set, Dtype dtype, double to
     Engine *engine = test_engine();
     Trial actual = run_both_ways(test, engine, dtype);
     expect_close(actual.output, expected.output, tolerance, test->name);
-    for (int i = 0; i < actual.count && compares_grads; i++)
+    for (int i = 0; i < actual.count && i < expected.count && compares_grads; i++)
       expect_close(actual.inputs[i]->grad, expected.inputs[i]->grad, tolerance,
                    text_of("%s: gradient %d", test->name, i));
     engine_free(engine);

@@ -4,7 +4,6 @@
 
 #include <dnnl.h>
 #include <math.h>
-#include <omp.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -121,7 +120,6 @@ Backend *cpu_backend_open(unsigned threads) {
                                   .synchronize = synchronize},
                       .threads = (int)threads,
                       .capacity = available_memory()};
-  omp_set_num_threads((int)threads);
   snprintf(cpu->name, sizeof cpu->name, "cpu (%u thread%s, %s)", threads, plural(threads),
            add_kernels(&cpu->backend));
   return &cpu->backend;

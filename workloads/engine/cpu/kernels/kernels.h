@@ -50,7 +50,7 @@ ALWAYS_INLINE void share_out(int threads, int64_t count, void (*task)(const void
 }
 
 static inline float *floats(const Tensor *tensor) {
-  return tensor ? tensor->data : NULL;
+  return tensor->data;
 }
 
 // e^x = 2^n e^r with |r| <= ln(2) / 2, where seven terms of the series reach a float's precision. Unlike

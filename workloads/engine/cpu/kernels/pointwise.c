@@ -23,6 +23,7 @@ static inline float fast_tanh(float x) {
   return
 
 static void run_instruction(PointOp op, float *out, const float *a, const float *b, int64_t count) {
+  // NOLINTBEGIN(bugprone-branch-clone): it does not look inside OpenMP loops
   switch (op) {
   case POINT_NEG:
     EACH(-a[i]);
@@ -52,6 +53,7 @@ static void run_instruction(PointOp op, float *out, const float *a, const float 
   default:
     EACH(a[i]);
   }
+  // NOLINTEND(bugprone-branch-clone)
 }
 
 static inline float load(const Tensor *tensor, int64_t offset) {
@@ -87,6 +89,8 @@ static void run_tiles(const void *context, Share share) {
   const int OUT = task->program->operand_count, LAST = loop->shape.rank - 1;
   _Alignas(64) float spare[RESULT(MAX_INSTRUCTIONS)][TILE];
   const float *registers[RESULT(MAX_INSTRUCTIONS)];
+  for (size_t i = 0; i < COUNT_OF(registers); i++)
+    registers[i] = spare[i];
   bool writes_in_place = task->out->dtype == FLOAT32 && loop->strides[OUT][LAST] == 1;
   for (int64_t tile = share.begin; tile < share.end; tile++) {
     int64_t first = tile % task->tiles_in_row * TILE, count = min_i64(TILE, loop->shape.sizes[LAST] - first),

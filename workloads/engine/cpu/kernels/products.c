@@ -2,7 +2,7 @@
 // keeps to one thread when it is called from a parallel region.
 #include "workloads/engine/cpu/kernels/kernels.h"
 
-enum { QUERY_BLOCK = 128 };
+enum { QUERY_BLOCK = 128, PRODUCTS_IN_AN_OPERATION = 12 };
 
 typedef struct {
   Tensor *out;
@@ -21,7 +21,7 @@ static Matrix flipped(Matrix matrix) {
 static void finish_rows(const void *context, Share share) {
   const Product *product = context;
   int64_t columns = size_of(product->out, -1);
-  const float *bias = floats(product->bias);
+  const float *bias = product->bias ? floats(product->bias) : NULL;
   float floor = product->relu ? 0 : -INFINITY;
   for (float *row = floats(product->out) + share.begin * columns,
              *end = floats(product->out) + share.end * columns;
@@ -51,8 +51,9 @@ static void matmul(Backend *backend, Tensor *out, const Tensor *a, const Tensor 
                    bool relu) {
   Product product = {out, a, b, bias, relu};
   int64_t rows = element_count(out) / size_of(out, -1);
-  share_out(a->shape.rank == 3 ? threads_for(backend, element_count(out) * size_of(a, -1) / 8) : 1, rows,
-            multiply_rows, &product);
+  int threads = threads_for(backend, element_count(out) * size_of(a, -1) / PRODUCTS_IN_AN_OPERATION);
+  omp_set_num_threads(threads); // oneDNN would wake them all for the smallest product
+  share_out(a->shape.rank == 3 ? threads : 1, rows, multiply_rows, &product);
   if (bias || relu)
     share_out(threads_for(backend, element_count(out) * 2), rows, finish_rows, &product);
 }
@@ -134,6 +135,7 @@ static void share_heads(Backend *backend, Attention task, void (*run)(const void
   const Tensor *query = task.args->query;
   int64_t keys = size_of(task.args->key, 2);
   int threads = threads_for(backend, element_count(query) * keys / 4);
+  omp_set_num_threads(threads);
   task.scratch = cpu_scratch(backend, 2 * threads * QUERY_BLOCK * keys);
   share_out(threads, size_of(query, 0) * size_of(query, 1), run, &task);
 }
