@@ -1,5 +1,7 @@
 #include "tests/tracebench/bench.h"
 
+#include <unistd.h>
+
 #define SHOW BENCH "lenet --print-config "
 
 Test(settings, come_from_defaults_then_a_file_then_the_command_line) {
@@ -64,6 +66,10 @@ Test(settings, a_size_that_does_not_fit_in_memory_is_refused) {
   REFUSES("does not fit in memory", BENCH "transformer train.batch_size=1e9 net.seq_length=1e9");
   REFUSES("out of memory on cpu",
           BENCH "transformer --variant before train.batch_size=1 net.seq_length=3e6 net.width=1 net.heads=1");
+  // This batch fits, but not beside the copy that fills it.
+  long memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), image = 32 * 32 * sizeof(float);
+  REFUSES("out of memory on cpu", BENCH "lenet data.mode=dataset train.batch_size=%ld",
+          memory / image * 2 / 3);
   if (!IS_SANITIZED)
     REFUSES("out of memory", WITHIN_1_GB BENCH "simplenet train.batch_size=1e8");
 }

@@ -14,7 +14,8 @@ enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20 };
 static void *allocate(Backend *backend, size_t bytes) {
   CpuBackend *cpu = (CpuBackend *)backend;
   void *data = NULL;
-  if (cpu->allocated + bytes > cpu->capacity ||
+  // A tensor is filled from a copy or by an op on another, so one that takes over half of memory is no use.
+  if (cpu->allocated + bytes > cpu->capacity || bytes > cpu->capacity / 2 ||
       posix_memalign(&data, bytes < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE, bytes) != 0)
     return NULL;
   if (bytes >= HUGE_PAGE)
