@@ -4,17 +4,32 @@
 
 enum { SEED = 7 };
 
+static void *(*allocate_unset)(Backend *self, size_t bytes);
+
+// Nothing may depend on what new memory holds. oneDNN, for one, does not promise to ignore it at beta = 0.
+static void *allocate_nans(Backend *self, size_t bytes) {
+  void *data = allocate_unset(self, bytes);
+  return data ? memset(data, 0xFF, bytes) : NULL;
+}
+
+static Backend *open_cpu(unsigned threads) {
+  Backend *backend = cpu_backend_open(threads);
+  allocate_unset = backend->allocate;
+  backend->allocate = allocate_nans;
+  return backend;
+}
+
 Engine *test_engine(void) {
   Error error;
   bool is_on_gpu = compare_text(getenv("TRACEBENCH_TEST_DEVICE"), "cuda") == 0;
-  Backend *backend = is_on_gpu ? cuda_backend_open(&error) : cpu_backend_open(3);
+  Backend *backend = is_on_gpu ? cuda_backend_open(&error) : open_cpu(3);
   cr_assert_not_null(backend, "%s", error.message);
   return engine_new(backend, SEED);
 }
 
 Engine *reference_engine(void) {
   setenv("TRACEBENCH_VECTOR", "portable", 1);
-  Engine *engine = engine_new(cpu_backend_open(1), SEED);
+  Engine *engine = engine_new(open_cpu(1), SEED);
   unsetenv("TRACEBENCH_VECTOR");
   return engine;
 }

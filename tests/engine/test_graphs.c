@@ -75,6 +75,16 @@ Test(graphs, a_replayed_step_is_the_eager_one_and_allocates_nothing) {
   }
 }
 
+Test(graphs, a_traced_node_has_its_schema_and_shape) {
+  Job *job = open_test_job(&SIMPLENET, "train.batch_size=6");
+  trace_module(&job->traced, job->model, job->input, NULL);
+  const GraphValue *result = job->traced.graph.body->results->inputs.items[0];
+  Shape shape;
+  expect_holds(node_schema(result->node), "aten::linear(Tensor input, Tensor weight");
+  cr_expect(shape_of_type(result->type, &shape) && shapes_equal(shape, SHAPE(6, 1)));
+  close_test_job(job);
+}
+
 static Tensor *chain(Module *module, Tensor *x) {
   Tensor *weight = module->parameters.items[0].tensor, *gate = sigmoid(mul(x, weight));
   (void)exp_of(x);
