@@ -56,7 +56,7 @@ typedef struct {
 } Change;
 
 static bool has_changed(Change change) {
-  return fabs(change.after - change.before) >= 0.01; // a baseline rounds its calls
+  return fabs(change.after - change.before) >= LEAST_CHANGE_IN_CALLS;
 }
 
 static void add_change(Table *table, const char *prefix, Change change) {

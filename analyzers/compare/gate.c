@@ -75,11 +75,25 @@ static void describe(Gate *gate, const char *what, Growth growth, void (*add_amo
   buffer_add(out, ".");
 }
 
+static double change_in(const Gate *gate, const Pair *pair, Metric metric) {
+  return side_row_mean(gate->candidate, pair->after, metric) -
+         side_row_mean(gate->baseline, pair->before, metric);
+}
+
+static double time_freed_by_fewer_calls(const Gate *gate, const Pairs *pairs) {
+  double freed = 0;
+  vec_each (pair, pairs)
+    if (change_in(gate, pair, METRIC_CALLS) <= -LEAST_CHANGE_IN_CALLS)
+      freed += fmax(0, -change_in(gate, pair, METRIC_WALL));
+  return freed;
+}
+
 // A row can be proven slower where the whole step is too noisy to be.
 static bool check_rows(Gate *gate, Growth step, bool describes) {
   Pairs pairs = pair_rows(gate->baseline, gate->candidate, VIEW_NAME);
   typedef struct {
     const char *name;
+    bool has_more_calls;
     Growth growth;
   } Candidate;
   Vec(Candidate) rows = {0};
@@ -87,13 +101,17 @@ static bool check_rows(Gate *gate, Growth step, bool describes) {
     double larger = fmax(side_row_mean(gate->baseline, pair->before, METRIC_WALL),
                          side_row_mean(gate->candidate, pair->after, METRIC_WALL));
     if (larger >= LEAST_ROW_SHARE * step.before)
-      vec_push(&rows, (Candidate){pair->key.name, growth_of_row(gate->baseline, gate->candidate, *pair,
-                                                                METRIC_WALL, step.before)});
+      vec_push(&rows,
+               (Candidate){pair->key.name, change_in(gate, pair, METRIC_CALLS) >= LEAST_CHANGE_IN_CALLS,
+                           growth_of_row(gate->baseline, gate->candidate, *pair, METRIC_WALL, step.before)});
   }
   const Candidate *worst = NULL;
+  double freed = time_freed_by_fewer_calls(gate, &pairs);
   vec_each (row, &rows) {
     double delta = row->growth.after - row->growth.before;
-    if (step.change < 0 || delta <= LEAST_ROW_GROWTH * step.before ||
+    bool replaces_others =
+        row->has_more_calls && 2 * freed >= delta; // as a fused op does; the step judges that
+    if (step.change < 0 || replaces_others || delta <= LEAST_ROW_GROWTH * step.before ||
         !is_proven(gate, row->growth, (double)rows.count))
       continue;
     add_check(gate, "row_wall", row->name, row->growth, VERDICT_REGRESSED);

@@ -12,6 +12,8 @@ typedef struct {
 
 typedef Vec(Pair) Pairs;
 
+#define LEAST_CHANGE_IN_CALLS 0.01 // a baseline rounds its calls
+
 // Makes both sides per step or neither. Fails where only one has steps and that is certain.
 bool agree_on_steps(Side *before, Side *after, Notes *notes, Error *error);
 

@@ -67,6 +67,24 @@ Test(gate, passes_the_same_code_and_names_a_slow_loader) {
   expect_code(run("tracecsv gate a " SLOW " --checks memory"), 0, "pass");
 }
 
+static Result gate_with_second_op(const char *name, int duration) {
+  OUTPUT("mkdir -p a b");
+  for (int file = 0; file < 8; file++)
+    write_file(
+        text_of("%c/%d.json", "ab"[file / 4], file),
+        text_of(
+            "[{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"first\",\"pid\":%d,\"tid\":1,\"ts\":0,\"dur\":900},"
+            "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"%s\",\"pid\":%d,\"tid\":1,\"ts\":900,\"dur\":%d}]",
+            file, file < 4 ? "plain" : name, file, file < 4 ? 100 : duration));
+  return run("tracecsv gate a b");
+}
+
+Test(gate, work_that_moved_to_another_op_is_no_regression) {
+  expect_code(gate_with_second_op("fused", 101), 0, "pass");
+  expect_code(gate_with_second_op("fused", 190), 1, "Wall time went from");
+  expect_code(gate_with_second_op("plain", 130), 1, "plain went from");
+}
+
 Test(gate, one_run_a_side_can_only_be_suspect_or_inconclusive) {
   expect_code(run("tracecsv gate $DATA/runs/base/run01* " SLOW "/run01*"), 4, "runs a side would settle it");
   expect_code(run("tracecsv gate $DATA/runs/base/run0[12]*"), 0, "inconclusive");
