@@ -80,12 +80,15 @@ static double change_in(const Gate *gate, const Pair *pair, Metric metric) {
          side_row_mean(gate->baseline, pair->before, metric);
 }
 
-static double time_freed_by_fewer_calls(const Gate *gate, const Pairs *pairs) {
-  double freed = 0;
-  vec_each (pair, pairs)
-    if (change_in(gate, pair, METRIC_CALLS) <= -LEAST_CHANGE_IN_CALLS)
-      freed += fmax(0, -change_in(gate, pair, METRIC_WALL));
-  return freed;
+// Whether rows with fewer calls gave up most of the time that rows with more gained, as when ops are fused.
+static bool has_work_moved(const Gate *gate, const Pairs *pairs) {
+  double freed = 0, gained = 0;
+  vec_each (pair, pairs) {
+    double calls = change_in(gate, pair, METRIC_CALLS), time = change_in(gate, pair, METRIC_WALL);
+    freed -= calls <= -LEAST_CHANGE_IN_CALLS ? time : 0;
+    gained += calls >= LEAST_CHANGE_IN_CALLS ? time : 0;
+  }
+  return freed > 0 && freed >= 0.75 * gained;
 }
 
 // A row can be proven slower where the whole step is too noisy to be.
@@ -106,13 +109,11 @@ static bool check_rows(Gate *gate, Growth step, bool describes) {
                            growth_of_row(gate->baseline, gate->candidate, *pair, METRIC_WALL, step.before)});
   }
   const Candidate *worst = NULL;
-  double freed = time_freed_by_fewer_calls(gate, &pairs);
+  bool work_has_moved = has_work_moved(gate, &pairs);
   vec_each (row, &rows) {
     double delta = row->growth.after - row->growth.before;
-    bool replaces_others =
-        row->has_more_calls && 2 * freed >= delta; // as a fused op does; the step judges that
-    if (step.change < 0 || replaces_others || delta <= LEAST_ROW_GROWTH * step.before ||
-        !is_proven(gate, row->growth, (double)rows.count))
+    if (step.change < 0 || (work_has_moved && row->has_more_calls) ||
+        delta <= LEAST_ROW_GROWTH * step.before || !is_proven(gate, row->growth, (double)rows.count))
       continue;
     add_check(gate, "row_wall", row->name, row->growth, VERDICT_REGRESSED);
     worst = !worst || delta > worst->growth.after - worst->growth.before ? row : worst;

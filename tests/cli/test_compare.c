@@ -82,6 +82,7 @@ static Result gate_with_second_op(const char *name, int duration) {
 Test(gate, work_that_moved_to_another_op_is_no_regression) {
   expect_code(gate_with_second_op("fused", 101), 0, "pass");
   expect_code(gate_with_second_op("fused", 190), 1, "Wall time went from");
+  expect_code(gate_with_second_op("fused", 140), 1, "fused went from");
   expect_code(gate_with_second_op("plain", 130), 1, "plain went from");
 }
 
