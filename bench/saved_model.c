@@ -22,12 +22,6 @@ bool save_bytes(const char *path, Buffer *bytes, Error *error) {
   return destination_close(&destination, error);
 }
 
-static const char *path_in(const char *folder, const char *name, Buffer *path) {
-  path->count = 0;
-  buffer_printf(path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
-  return buffer_text(path);
-}
-
 bool model_save(const TracedModel *model, const char *folder, Error *error) {
   if (mkdir(folder, 0777) != 0 && errno != EEXIST)
     return fail(error, "%s: cannot make the folder: %s", folder, strerror(errno));
@@ -35,8 +29,8 @@ bool model_save(const TracedModel *model, const char *folder, Error *error) {
   buffer_printf(&graph, FIRST_LINE "%d\n", FORMAT_VERSION);
   graph_print(&graph, &model->graph);
   safetensors_encode(&model->weights, &weights);
-  bool is_saved = save_bytes(path_in(folder, WEIGHTS_FILE, &path), &weights, error) &&
-                  save_bytes(path_in(folder, GRAPH_FILE, &path), &graph, error);
+  bool is_saved = save_bytes(buffer_set_path(&path, folder, WEIGHTS_FILE), &weights, error) &&
+                  save_bytes(buffer_set_path(&path, folder, GRAPH_FILE), &graph, error);
   vec_free(&path);
   vec_free(&graph);
   vec_free(&weights);
@@ -53,7 +47,6 @@ static bool decode_graph(Slice text, TracedModel *model, Error *error) {
 }
 
 static bool check_weights(const TracedModel *model, Error *error) {
-  static const char *const DTYPES[DTYPE_COUNT] = {"Float", "Half", "Int"};
   Buffer path = {0};
   bool fits = true;
   graph_each (node, &model->graph) {
@@ -64,7 +57,7 @@ static bool check_weights(const TracedModel *model, Error *error) {
     const Tensor *weight = weights_find(&model->weights, path.items);
     const GraphType *type = node->outputs.items[0]->type;
     fits = (weight && shapes_equal(weight->shape, shape) &&
-            compare_text(type->dtype, DTYPES[weight->dtype]) == 0) ||
+            compare_text(type->dtype, graph_dtype_name(weight->dtype)) == 0) ||
            fail(error, "the graph needs the weight '%s' as %s, which is not here", path.items, type->text);
   }
   vec_free(&path);
@@ -78,7 +71,8 @@ bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *e
     Source source;
     Slice bytes;
     is_loaded =
-        source_open(&source, path_in(folder, is_weights ? WEIGHTS_FILE : GRAPH_FILE, &path), NULL, error) &&
+        source_open(&source, buffer_set_path(&path, folder, is_weights ? WEIGHTS_FILE : GRAPH_FILE), NULL,
+                    error) &&
         source_peek(&source, source.size + 1, &bytes, error) &&
         (is_weights ? safetensors_decode(bytes, engine, &model->weights, error) && check_weights(model, error)
                     : decode_graph(bytes, model, error));

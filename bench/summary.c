@@ -14,9 +14,8 @@ Pool traces_in(const char *folder) {
   Pool paths = {0};
   Buffer path = {0};
   struct dirent **entries = NULL;
-  for (int i = 0, count = scandir(folder, &entries, is_trace, versionsort); i < count; i++, path.count = 0) {
-    buffer_printf(&path, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", entries[i]->d_name);
-    pool_intern_text(&paths, buffer_text(&path));
+  for (int i = 0, count = scandir(folder, &entries, is_trace, versionsort); i < count; i++) {
+    pool_intern_text(&paths, buffer_set_path(&path, folder, entries[i]->d_name));
     free(entries[i]);
   }
   free(entries);
@@ -45,7 +44,7 @@ bool summarize_new_traces(const char *folder, const Pool *earlier, bool quiet, E
     if (pool_find(earlier, path->bytes, path->length) == NONE)
       vec_push(&fresh, path->bytes);
   Buffer csv = {0};
-  buffer_printf(&csv, "%s%stimings.csv", folder, ends_with(folder, "/") ? "" : "/");
+  buffer_set_path(&csv, folder, "timings.csv");
   fflush(stdout);
   bool succeeded =
       (fresh.count > 0 || fail(error, "%s: the run's traces are gone", folder)) &&

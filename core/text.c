@@ -120,6 +120,12 @@ static size_t next_character(const char *p, size_t available, int *width) {
   return length <= 4 && character <= 0x10FFFF ? length : 0;
 }
 
+const char *buffer_set_path(Buffer *buffer, const char *folder, const char *name) {
+  buffer->count = 0;
+  buffer_printf(buffer, "%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
+  return buffer_text(buffer);
+}
+
 bool buffer_add_utf8(Buffer *buffer, Slice bytes) {
   bool valid = true;
   const char *copied = bytes.begin;

@@ -84,6 +84,8 @@ void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 // Both stay valid until the buffer changes.
 const char *buffer_text(Buffer *buffer);
 Slice buffer_slice(Buffer *buffer);
+// Replaces the contents with the path of `name` in `folder`, and returns them as text.
+const char *buffer_set_path(Buffer *buffer, const char *folder, const char *name);
 
 // Appends `bytes` with U+FFFD for each NUL and each byte that is not UTF-8. False if there was one.
 bool buffer_add_utf8(Buffer *buffer, Slice bytes);

@@ -75,10 +75,7 @@ static bool add_folder(InputList *list, const Visit *folder, Error *error) {
   bool succeeded = true;
   for (int wants_folders = 0; wants_folders <= 1 && list->inputs.count == before; wants_folders++) {
     for (int i = 0; i < count && succeeded; i++) {
-      path.count = 0;
-      buffer_printf(&path, "%s%s%s", folder->path, ends_with(folder->path, "/") ? "" : "/",
-                    entries[i]->d_name);
-      Visit entry = {.path = buffer_text(&path), .outer = folder};
+      Visit entry = {.path = buffer_set_path(&path, folder->path, entries[i]->d_name), .outer = folder};
       bool is_broken_link = stat(entry.path, &entry.status) != 0;
       if (wants_folders && S_ISDIR(entry.status.st_mode) && !is_a_loop(&entry))
         succeeded = add_folder(list, &entry, error);

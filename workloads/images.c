@@ -39,7 +39,7 @@ static bool find_file(const char *folder, const char *part, Buffer *path, Error 
       best = i;
   }
   if (best >= 0)
-    buffer_printf(path, "%s/%s", folder, entries[best]->d_name);
+    buffer_set_path(path, folder, entries[best]->d_name);
   for (int i = 0; i < count; i++)
     free(entries[i]);
   free(entries);

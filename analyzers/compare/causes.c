@@ -28,8 +28,7 @@ static void list_causes(Side *before, Side *after, Table *table) {
   double whole = side_mean_figure(before, has_wall ? RUN_WALL : on_device ? RUN_SELF_DEVICE : RUN_SELF_CPU);
   Pairs pairs = pair_rows(before, after, VIEW_PLACED);
   vec_each (pair, &pairs) {
-    if (!(side_row_mean(after, pair->after, metric) - side_row_mean(before, pair->before, metric) >=
-          LEAST_SHARE * whole))
+    if (!(pair_change(before, after, *pair, metric) >= LEAST_SHARE * whole))
       continue;
     Growth growth = growth_of_row(before, after, *pair, metric, whole);
     if (growth.p_value > LIKELY) // with one run a side there is no p value, and the row stays

@@ -75,16 +75,12 @@ static void describe(Gate *gate, const char *what, Growth growth, void (*add_amo
   buffer_add(out, ".");
 }
 
-static double change_in(const Gate *gate, const Pair *pair, Metric metric) {
-  return side_row_mean(gate->candidate, pair->after, metric) -
-         side_row_mean(gate->baseline, pair->before, metric);
-}
-
 // Whether rows with fewer calls gave up most of the time that rows with more gained, as when ops are fused.
 static bool has_work_moved(const Gate *gate, const Pairs *pairs) {
   double freed = 0, gained = 0;
   vec_each (pair, pairs) {
-    double calls = change_in(gate, pair, METRIC_CALLS), time = change_in(gate, pair, METRIC_WALL);
+    double calls = pair_change(gate->baseline, gate->candidate, *pair, METRIC_CALLS),
+           time = pair_change(gate->baseline, gate->candidate, *pair, METRIC_WALL);
     freed -= calls <= -LEAST_CHANGE_IN_CALLS ? time : 0;
     gained += calls >= LEAST_CHANGE_IN_CALLS ? time : 0;
   }
@@ -105,7 +101,9 @@ static bool check_rows(Gate *gate, Growth step, bool describes) {
                          side_row_mean(gate->candidate, pair->after, METRIC_WALL));
     if (larger >= LEAST_ROW_SHARE * step.before)
       vec_push(&rows,
-               (Candidate){pair->key.name, change_in(gate, pair, METRIC_CALLS) >= LEAST_CHANGE_IN_CALLS,
+               (Candidate){pair->key.name,
+                           pair_change(gate->baseline, gate->candidate, *pair, METRIC_CALLS) >=
+                               LEAST_CHANGE_IN_CALLS,
                            growth_of_row(gate->baseline, gate->candidate, *pair, METRIC_WALL, step.before)});
   }
   const Candidate *worst = NULL;

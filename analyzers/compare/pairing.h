@@ -12,6 +12,10 @@ typedef struct {
 
 typedef Vec(Pair) Pairs;
 
+static inline double pair_change(const Side *before, const Side *after, Pair pair, Metric metric) {
+  return side_row_mean(after, pair.after, metric) - side_row_mean(before, pair.before, metric);
+}
+
 #define LEAST_CHANGE_IN_CALLS 0.01 // a baseline rounds its calls
 
 // Makes both sides per step or neither. Fails where only one has steps and that is certain.

@@ -58,6 +58,11 @@ GraphValue *argument_constant(Graph *graph, GraphNode *before, Argument argument
   }
 }
 
+const char *graph_dtype_name(Dtype dtype) {
+  static const char *const NAMES[DTYPE_COUNT] = {"Float", "Half", "Int"};
+  return NAMES[dtype];
+}
+
 bool shape_of_type(const GraphType *type, Shape *shape) {
   if (!type->has_rank || type->sizes.count > MAX_RANK || type_element_count(type) == BLANK)
     return false;

@@ -22,6 +22,8 @@ bool weight_path(const GraphValue *value, Buffer *out);
 // Between constants and arguments. The first is false if the value is no constant that an op can take.
 bool constant_argument(const GraphValue *value, Argument *argument);
 GraphValue *argument_constant(Graph *graph, GraphNode *before, Argument argument);
+// As a tensor's type spells it.
+const char *graph_dtype_name(Dtype dtype);
 // The shape in a tensor's type. False if it is not fully known.
 bool shape_of_type(const GraphType *type, Shape *shape);
 

@@ -18,8 +18,8 @@ typedef struct {
 } Tracer;
 
 static const GraphType *type_of(Graph *graph, const Tensor *tensor) {
-  static const char *const DTYPES[DTYPE_COUNT] = {"Float", "Half", "Int"};
-  return graph_tensor_type(graph, DTYPES[tensor->dtype], tensor->shape.sizes, (size_t)tensor->shape.rank);
+  return graph_tensor_type(graph, graph_dtype_name(tensor->dtype), tensor->shape.sizes,
+                           (size_t)tensor->shape.rank);
 }
 
 static GraphValue **slot_of(Tracer *tracer, Tensor *tensor) {
