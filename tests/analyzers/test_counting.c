@@ -12,16 +12,19 @@ static glob_t find(const char *pattern) {
 }
 
 Test(counting, real_traces_are_exact_to_the_nanosecond_and_byte) {
-  const char *answers[][2] = {{"", "timings"},
-                              {"_steps", "steps"},
-                              {"_gpu", "gpu"},
-                              {"_annotations", "stacks --by annotation"},
-                              {"_modules", "stacks --by module"}};
+  // The answers for stacks list only those with device time.
+  const char *with_device_time = "| awk -F, '$(NF - 2) != 0'";
+  const char *answers[][3] = {{"", "timings", ""},
+                              {"_steps", "steps", ""},
+                              {"_gpu", "gpu", ""},
+                              {"_annotations", "stacks --by annotation", with_device_time},
+                              {"_modules", "stacks --by module", with_device_time}};
   for (size_t i = 0; i < COUNT_OF(answers); i++) {
     glob_t found = find(text_of("real/*/expected%s.csv", answers[i][0]));
     for (size_t file = 0; file < found.gl_pathc; file++) {
       const char *wanted = read_file(found.gl_pathv[file]);
-      expect_rows(OUTPUT("tracecsv %s '%s'", answers[i][1], dirname(found.gl_pathv[file])), wanted, NULL);
+      expect_rows(OUTPUT("tracecsv %s '%s' %s", answers[i][1], dirname(found.gl_pathv[file]), answers[i][2]),
+                  wanted, NULL);
     }
     globfree(&found);
   }

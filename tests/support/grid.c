@@ -44,13 +44,20 @@ const char *grid_cell(const Grid *grid, size_t row, const char *column) {
 int64_t grid_figure(const Grid *grid, size_t row, const char *column) {
   const char *cell = grid_cell(grid, row, column);
   cr_assert(cell, "no column %s", column);
+  cr_assert(*cell, "%s is blank in row %zu", column, row);
   return llroundl(strtold(cell, NULL) * 1000);
 }
 
 int64_t grid_sum(const Grid *grid, const char *column) {
   int64_t sum = 0;
-  for (size_t row = 0; row < grid->rows; row++)
-    sum += grid_figure(grid, row, column);
+  size_t figures = 0;
+  for (size_t row = 0; row < grid->rows; row++) {
+    if (compare_text(grid_cell(grid, row, column), "") != 0) {
+      sum += grid_figure(grid, row, column);
+      figures++;
+    }
+  }
+  cr_assert(figures > 0, "%s holds no figure", column);
   return sum;
 }
 
@@ -73,7 +80,8 @@ static bool fits(const Grid *actual, size_t row, const Grid *wanted, size_t want
         return false;
     } else if (strcmp(column, "name") == 0 || strcmp(column, "stack") == 0
                    ? compare_text(grid_cell(actual, row, column), want) != 0
-                   : grid_figure(actual, row, column) != grid_figure(wanted, wanted_row, column)) {
+                   : compare_text(grid_cell(actual, row, column), "") == 0 ||
+                         grid_figure(actual, row, column) != grid_figure(wanted, wanted_row, column)) {
       return false;
     }
   }
@@ -94,4 +102,7 @@ void expect_rows(const char *actual_text, const char *wanted_text, const char *f
     if (row < actual.rows)
       is_taken[row] = true;
   }
+  for (size_t row = 0; row < actual.rows; row++)
+    cr_expect(is_taken[row], "the row of %s is not expected in:\n%.2000s",
+              actual.cells.items[(row + 1) * actual.columns], actual_text);
 }

@@ -11,12 +11,13 @@ typedef struct {
 Grid grid_of(const char *csv);
 // NULL if there is no such column.
 const char *grid_cell(const Grid *grid, size_t row, const char *column);
-// A figure in thousandths, so that times compare to the nanosecond. 0 for a blank.
+// A figure in thousandths, so that times compare to the nanosecond. A blank fails the test.
 int64_t grid_figure(const Grid *grid, size_t row, const char *column);
+// Passes over blanks, but fails the test if there is nothing else.
 int64_t grid_sum(const Grid *grid, const char *column);
 // A cell of the first row whose first cell is `key`.
 const char *cell_of(const char *csv, const char *key, const char *column);
 
-// Expects a row of `actual` for each row of `wanted`, with all of its cells that are not blank. A `side`
+// Expects just the rows of `wanted`, in any order, with each of their cells that is not blank. A `side`
 // column stands for the kind, and only the rows with this `file` count, unless that is NULL.
 void expect_rows(const char *actual, const char *wanted, const char *file);

@@ -66,7 +66,7 @@ Result run(const char *format, ...) {
   char *command;
   FORMAT_ARGUMENTS(command, format);
   write_file(".command", keep(command));
-  int status = system("bash .command </dev/null >.out 2>.err");
+  int status = system("bash -o pipefail .command </dev/null >.out 2>.err");
   return (Result){command, WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(".out"),
                   read_file(".err")};
 }
