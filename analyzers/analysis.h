@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/notes.h"
-#include "core/timings.h"
+#include "base/notes.h"
+#include "model/timings.h"
 
 // What the user asked for. Strings are borrowed.
 typedef struct {

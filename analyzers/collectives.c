@@ -1,11 +1,11 @@
 #include "analyzers/collectives.h"
 
-#include "analyzers/op_cost.h"
+#include "analyzers/cost/op_cost.h"
 #include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/selection.h"
-#include "core/sort.h"
+#include "base/sort.h"
 
 #include <math.h>
 

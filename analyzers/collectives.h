@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/notes.h"
+#include "base/notes.h"
 
 // One rank's part in one collective.
 typedef struct {

@@ -1,6 +1,6 @@
 #include "analyzers/durations.h"
 
-#include "core/number.h"
+#include "base/number.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
-#include "core/sort.h"
+#include "base/sort.h"
 
 enum { NAME, KIND, RANK, PID, TID, START, DURATION, SELF, DEPTH, ID, PARENT_ID, STEP, FILE_NAME, FIRST_ARG };
 

@@ -3,7 +3,7 @@
 #include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/selection.h"
-#include "core/sort.h"
+#include "base/sort.h"
 
 enum {
   RANK,

@@ -1,6 +1,6 @@
 // tracecsv kernels: one row for each kernel, copy or memset and the op that launched it.
 #include "analyzers/analysis.h"
-#include "analyzers/kernel_names.h"
+#include "analyzers/classify/kernel_names.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/selection.h"

@@ -1,8 +1,8 @@
 // How much memory each device holds over time.
 #pragma once
 
-#include "core/sort.h"
-#include "core/trace.h"
+#include "base/sort.h"
+#include "model/trace.h"
 
 typedef struct {
   bool is_cpu;

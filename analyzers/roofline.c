@@ -1,6 +1,6 @@
 // tracecsv roofline: the arithmetic and bandwidth that each op reached, by shapes and dtype.
 #include "analyzers/analysis.h"
-#include "analyzers/span_costs.h"
+#include "analyzers/cost/span_costs.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"

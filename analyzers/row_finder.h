@@ -3,7 +3,7 @@
 
 #include "analyzers/timeline/stacks.h"
 #include "analyzers/timeline/steps.h"
-#include "core/timings.h"
+#include "model/timings.h"
 
 // What decides a row, by ids that hold within the trace. Fields that do not apply are NONE.
 typedef struct {

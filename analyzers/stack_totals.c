@@ -7,8 +7,8 @@
 #include "analyzers/timeline/stacks.h"
 #include "analyzers/timeline/steps.h"
 #include "analyzers/timeline/wall.h"
-#include "core/limits.h"
-#include "core/timings.h"
+#include "model/limits.h"
+#include "model/timings.h"
 
 void stack_totals_init(StackTotals *totals) {
   *totals = (StackTotals){0};

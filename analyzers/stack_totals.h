@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/stack_tree.h"
+#include "model/stack_tree.h"
 
 typedef enum {
   AMOUNT_CPU,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/table.h"
+#include "model/table.h"
 
 typedef enum {
   STEP_WALL,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzers/analysis.h"
-#include "core/overview.h"
+#include "model/overview.h"
 
 typedef struct {
   Overview *overview;

@@ -1,7 +1,7 @@
 #include "analyzers/tally.h"
 
+#include "analyzers/cost/span_costs.h"
 #include "analyzers/row_finder.h"
-#include "analyzers/span_costs.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"

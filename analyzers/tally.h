@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/timings.h"
+#include "model/timings.h"
 
 typedef struct {
   size_t stack_frames; // how many KEY_STACK keeps

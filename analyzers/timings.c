@@ -1,8 +1,8 @@
 // tracecsv timings: one row for each name, from traces, printed tables and timings CSVs.
 #include "analyzers/timings.h"
 
+#include "analyzers/classify/kernel_names.h"
 #include "analyzers/durations.h"
-#include "analyzers/kernel_names.h"
 #include "analyzers/tally.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"

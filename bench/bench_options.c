@@ -1,6 +1,6 @@
 #include "bench/bench_options.h"
 
-#include "core/parallel.h"
+#include "base/parallel.h"
 
 #define AT(field) offsetof(BenchOptions, field)
 

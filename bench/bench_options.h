@@ -1,7 +1,7 @@
 // The command line of tracebench.
 #pragma once
 
-#include "analyzers/cli/option_table.h"
+#include "cli/option_table.h"
 #include "workloads/workload.h"
 
 typedef enum {

@@ -1,7 +1,7 @@
 // tracebench script: compiles a function, and runs or traces it on inputs written in JSON.
 #include "bench/setup.h"
 #include "bench/show.h"
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/input/source.h"
 #include "workloads/engine/jit/optimize.h"
 #include "workloads/engine/jit/script/script.h"

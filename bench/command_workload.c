@@ -1,9 +1,9 @@
 // Runs a workload or a saved model under the profiler, or times it without.
-#include "analyzers/cli/messages.h"
 #include "analyzers/durations.h"
 #include "bench/saved_model.h"
 #include "bench/setup.h"
 #include "bench/summary.h"
+#include "cli/messages.h"
 
 #include <errno.h>
 #include <spawn.h>

@@ -1,7 +1,7 @@
-#include "analyzers/cli/commands.h"
-#include "analyzers/cli/messages.h"
-#include "analyzers/cli/process.h"
 #include "bench/bench_options.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
+#include "cli/process.h"
 
 #include <errno.h>
 #include <unistd.h>

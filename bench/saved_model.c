@@ -1,7 +1,7 @@
 #include "bench/saved_model.h"
 
-#include "analyzers/cli/destination.h"
-#include "core/graph_print.h"
+#include "cli/destination.h"
+#include "model/graph_print.h"
 #include "parsers/graph/graph_text.h"
 #include "workloads/engine/jit/safetensors.h"
 

@@ -1,7 +1,7 @@
 #include "bench/show.h"
 
-#include "analyzers/cli/messages.h"
-#include "core/graph_print.h"
+#include "cli/messages.h"
+#include "model/graph_print.h"
 #include "workloads/engine/jit/traced_model.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 // Printing graphs and values.
 #pragma once
 
-#include "core/graph.h"
-#include "core/notes.h"
+#include "base/notes.h"
+#include "model/graph.h"
 #include "workloads/engine/dispatch.h"
 
 // As TorchScript's text, or as code if it is given a function's name.

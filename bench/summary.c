@@ -1,7 +1,7 @@
 #include "bench/summary.h"
 
-#include "analyzers/cli/commands.h"
-#include "analyzers/cli/messages.h"
+#include "cli/commands.h"
+#include "cli/messages.h"
 
 #include <dirent.h>
 #include <stdio.h>

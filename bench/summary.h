@@ -1,8 +1,8 @@
 // What follows a profiled run: timings.csv for its traces, and the top rows.
 #pragma once
 
-#include "core/error.h"
-#include "core/pool.h"
+#include "base/error.h"
+#include "base/pool.h"
 
 // The paths of the traces in a folder, which need not exist. The caller frees the pool.
 Pool traces_in(const char *folder);

@@ -1,4 +1,4 @@
-tracecsv_target(STATIC manual SOURCES manual.c man_page.c completions.c USES core)
+tracecsv_target(STATIC manual SOURCES manual.c man_page.c completions.c USES model)
 
 # Builds and runs describe_PROGRAM.c, which links the further arguments, and installs what it writes.
 function(add_manual program)

@@ -1,5 +1,5 @@
 // Writes tracecsv's man page and completions from its tables of commands and options.
-#include "analyzers/cli/help.h"
+#include "cli/help.h"
 #include "packaging/manual.h"
 
 static ManualCommand describe(const Command *command, Pool *texts) {

@@ -1,7 +1,7 @@
 // A program's commands and options, from which its man page and shell completions are written at build time.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 typedef struct {
   const char *name, *value_name; // the second is NULL for a flag

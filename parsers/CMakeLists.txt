@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/inflater_[a-z]+\\.c$")
-tracecsv_target(STATIC parsers SOURCES ${sources} USES core lib::jansson lib::csv)
+tracecsv_target(STATIC parsers SOURCES ${sources} USES model lib::jansson lib::csv)
 
 if(TARGET lib::isal)
   target_sources(parsers PRIVATE input/inflater_isal.c)

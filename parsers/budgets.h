@@ -1,7 +1,7 @@
 // Reads budgets such as "syncs<=2" and "aten::copy_.calls<=40".
 #pragma once
 
-#include "core/budget.h"
+#include "model/budget.h"
 
 bool budgets_add(Budgets *budgets, const char *text, Error *error);
 // A JSON array of such texts, or an object of upper bounds: {"syncs": 2}. Either may stand under "budgets".

@@ -113,4 +113,5 @@ void input_list_free(InputList *list) {
     free(input->path);
   }
   vec_free(&list->inputs);
+  pool_free(&list->warnings);
 }

@@ -2,6 +2,7 @@
 // has none, those in its subfolders.
 #pragma once
 
+#include "base/notes.h"
 #include "parsers/detect.h"
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
   Vec(Input) inputs;
   size_t subfolders;
+  Notes warnings; // of files in a folder that were passed over
 } InputList;
 
 // `path` may be "-" for standard input.

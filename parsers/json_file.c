@@ -1,6 +1,6 @@
 #include "parsers/json_file.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/input/source.h"
 
 json_t *json_file_read(const char *path, Error *error) {

@@ -1,7 +1,7 @@
 // A workload's settings: its defaults, then a JSON file, then key=value overrides.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 
 #include <jansson.h>
 

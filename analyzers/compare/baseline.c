@@ -1,7 +1,7 @@
 #include "analyzers/compare/baseline.h"
 
 #include "analyzers/compare/pairing.h"
-#include "core/trace.h"
+#include "model/trace.h"
 
 static Cell *add_entry(Table *table, const char *section, const char *name, Buffer *value) {
   Cell *row = table_add_row(table);

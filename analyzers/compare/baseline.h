@@ -1,7 +1,7 @@
 // tracecsv baseline: a side as a table to store.
 #pragma once
 
-#include "core/baseline_format.h"
+#include "model/baseline_format.h"
 
 // Fills an empty table.
 void baseline_table(const Side *side, Table *table);

@@ -3,8 +3,8 @@
 
 #include "analyzers/compare/gate.h"
 #include "analyzers/timeline/timeline.h"
-#include "core/budget.h"
-#include "core/timings.h"
+#include "model/budget.h"
+#include "model/timings.h"
 
 typedef struct {
   const Budget *budget;

@@ -2,7 +2,7 @@
 
 #include "analyzers/compare/pairing.h"
 #include "analyzers/compare/statistics.h"
-#include "core/timings.h"
+#include "model/timings.h"
 
 static const Column COLUMNS[] = {
     {"name", COLUMN_TEXT, SHOWN},          {"kind", COLUMN_TEXT, MINOR},

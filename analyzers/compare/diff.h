@@ -1,8 +1,8 @@
 // tracecsv diff: how each row changed between two sides.
 #pragma once
 
-#include "core/report.h"
-#include "core/side.h"
+#include "model/report.h"
+#include "model/side.h"
 
 enum {
   DIFF_NAME,

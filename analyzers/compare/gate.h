@@ -1,8 +1,8 @@
 // tracecsv gate: whether the candidate's runs are slower or larger than the baseline's.
 #pragma once
 
-#include "core/report.h"
-#include "core/side.h"
+#include "model/report.h"
+#include "model/side.h"
 
 // From best to worst.
 typedef enum {

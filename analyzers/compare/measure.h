@@ -2,8 +2,8 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/side.h"
-#include "core/timings.h"
+#include "model/side.h"
+#include "model/timings.h"
 
 typedef struct {
   unsigned views;     // VIEW_BITs; with several, those that need frames are left out where there are none

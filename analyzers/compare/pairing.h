@@ -1,9 +1,9 @@
 // Joins the rows of two sides.
 #pragma once
 
-#include "core/error.h"
-#include "core/notes.h"
-#include "core/side.h"
+#include "base/error.h"
+#include "base/notes.h"
+#include "model/side.h"
 
 typedef struct {
   RowKey key;

@@ -1,7 +1,7 @@
 #include "analyzers/timeline/activity.h"
 
 #include "analyzers/timeline/names.h"
-#include "core/sort.h"
+#include "base/sort.h"
 
 BusyList activity_of_rows(const Events *device, const uint8_t *type, const uint32_t *rows, size_t count) {
   BusyList busy = {0};

@@ -1,6 +1,6 @@
 #include "analyzers/timeline/frame_names.h"
 
-#include "core/number.h"
+#include "base/number.h"
 
 // PyTorch strips the folders on sys.path from a file's name, so libraries can be told only by their names.
 static const char LIBRARIES[] =

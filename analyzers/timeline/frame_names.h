@@ -1,7 +1,7 @@
 // What the name of a Python frame says.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 #define MODULE_PREFIX "nn.Module: "
 

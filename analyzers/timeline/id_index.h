@@ -1,8 +1,8 @@
 // Finds events by an id that need not be unique: a correlation, a flow's id, a sequence number.
 #pragma once
 
-#include "core/number.h"
-#include "core/sort.h"
+#include "base/number.h"
+#include "base/sort.h"
 
 typedef struct {
   int64_t id, time;

@@ -2,7 +2,7 @@
 
 #include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/nesting.h"
-#include "core/parallel.h"
+#include "base/parallel.h"
 
 typedef struct {
   Timeline *timeline;

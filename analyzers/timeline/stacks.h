@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
-#include "core/stack_tree.h"
+#include "model/stack_tree.h"
 
 // From `time` on, a thread's Python frames are these.
 typedef struct {

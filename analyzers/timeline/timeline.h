@@ -2,8 +2,8 @@
 // header declares, and kept until the timeline is freed.
 #pragma once
 
-#include "core/pattern.h"
-#include "core/trace.h"
+#include "base/pattern.h"
+#include "model/trace.h"
 
 typedef enum {
   STACK_PYTHON,

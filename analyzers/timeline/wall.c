@@ -6,7 +6,7 @@
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
-#include "core/sort.h"
+#include "base/sort.h"
 
 void wall_needs(TraceNeeds *needs) {
   backward_needs(needs);

@@ -1,6 +1,6 @@
 #include "parsers/graph/assembler.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // Sorts a log's lines among the graphs in it, since several ranks may print theirs at once.
 #include "parsers/graph/graph_text.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/graph/assembler.h"
 #include "parsers/summary/log_lines.h"
 

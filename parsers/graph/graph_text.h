@@ -1,7 +1,7 @@
 // Reads TorchScript graphs as PyTorch has printed them since 1.0, alone or in the middle of a log.
 #pragma once
 
-#include "core/graph.h"
+#include "model/graph.h"
 #include "parsers/input/source.h"
 
 // All zeros is empty.

@@ -1,6 +1,6 @@
 #include "parsers/graph/syntax.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 
 #include <ctype.h>
 #include <errno.h>

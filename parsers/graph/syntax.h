@@ -1,8 +1,8 @@
 // The pieces of a line of graph text. Functions that take a `rest` move it past what they read.
 #pragma once
 
-#include "core/error.h"
-#include "core/graph.h"
+#include "base/error.h"
+#include "model/graph.h"
 
 typedef enum {
   LINE_OTHER,     // of the log around the graph, or an old graph's closing brace

@@ -1,7 +1,7 @@
 // Inflating gzip members. The build picks ISA-L or zlib to implement this.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 typedef struct Inflater Inflater;
 

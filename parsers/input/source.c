@@ -1,6 +1,6 @@
 #include "parsers/input/source.h"
 
-#include "core/number.h"
+#include "base/number.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // The bytes of a file or pipe, inflated if they are gzipped.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "parsers/input/inflater.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 #include "parsers/summary/baseline_file.h"
 
-#include "core/baseline_format.h"
-#include "core/trace.h"
+#include "model/baseline_format.h"
+#include "model/trace.h"
 #include "parsers/summary/fields.h"
 #include "parsers/summary/quantity.h"
 

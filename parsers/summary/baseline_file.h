@@ -1,7 +1,7 @@
 // Reads what tracecsv baseline wrote.
 #pragma once
 
-#include "core/side.h"
+#include "model/side.h"
 #include "parsers/summary/sheet.h"
 
 bool sheets_are_baseline(const Sheets *sheets);

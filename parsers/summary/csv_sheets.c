@@ -1,6 +1,6 @@
 #include "parsers/summary/csv_sheets.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/summary/fields.h"
 #include "parsers/summary/quantity.h"
 

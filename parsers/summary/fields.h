@@ -1,7 +1,7 @@
 // What a column's header says that it holds, in PyTorch's words or in ours.
 #pragma once
 
-#include "core/timings.h"
+#include "model/timings.h"
 
 typedef enum {
   FIELD_UNKNOWN,

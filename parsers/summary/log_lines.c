@@ -1,7 +1,7 @@
 #include "parsers/summary/log_lines.h"
 
-#include "core/limits.h"
-#include "core/number.h"
+#include "base/number.h"
+#include "model/limits.h"
 
 enum { READ_BYTES = 256 << 10 };
 

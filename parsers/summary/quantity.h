@@ -1,7 +1,7 @@
 // Numbers as tables and spreadsheets write them: 1.581ms, -39.00 Mb, 54,53%, 1.234.567,5
 #pragma once
 
-#include "core/table.h"
+#include "model/table.h"
 #include "parsers/summary/sheet.h"
 
 typedef struct {

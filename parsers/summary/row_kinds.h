@@ -1,7 +1,7 @@
 // PyTorch's table does not say what its rows are, so this works it out from their names and figures.
 #pragma once
 
-#include "core/timings.h"
+#include "model/timings.h"
 
 typedef struct {
   TimingKey key;

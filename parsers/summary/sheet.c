@@ -1,6 +1,6 @@
 #include "parsers/summary/sheet.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/summary/fields.h"
 
 Sheet *sheets_add(Sheets *sheets) {

@@ -1,9 +1,9 @@
 // A printed table or a CSV as rows of text, before its cells are understood.
 #pragma once
 
-#include "core/error.h"
-#include "core/oddity.h"
-#include "core/pool.h"
+#include "base/error.h"
+#include "base/pool.h"
+#include "model/oddity.h"
 
 typedef struct {
   Vec(const char *) headers;

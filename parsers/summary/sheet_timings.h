@@ -1,7 +1,7 @@
 // Understands a sheet's cells as timings.
 #pragma once
 
-#include "core/timings.h"
+#include "model/timings.h"
 #include "parsers/summary/sheet.h"
 
 // Adds the sheets from `first` up to `end` to empty timings. Several are numbered under KEY_TABLE.

@@ -1,6 +1,6 @@
 #include "parsers/trace/builder.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/trace/json_text.h"
 
 void builder_init(TraceBuilder *builder, const TraceNeeds *needs) {

@@ -1,7 +1,7 @@
 // Builds a Trace from batches of events, taken in the order of the text.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "parsers/trace/batch.h"
 
 // A B or E event, waiting to be paired.

@@ -1,6 +1,6 @@
 // The last stage of building a trace: what can be decided only once all its events are known.
-#include "core/event_order.h"
-#include "core/sort.h"
+#include "base/sort.h"
+#include "model/event_order.h"
 #include "parsers/trace/builder.h"
 
 static const int64_t LEFT_OUT = -1; // as a duration

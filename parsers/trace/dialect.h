@@ -1,7 +1,7 @@
 // What the phases, categories and arg keys of the various profilers mean.
 #pragma once
 
-#include "core/trace.h"
+#include "model/trace.h"
 
 // The first values are those of Kind.
 typedef enum {

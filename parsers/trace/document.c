@@ -1,6 +1,6 @@
 #include "parsers/trace/document.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "parsers/trace/metadata.h"
 
 // One run over the pending text.

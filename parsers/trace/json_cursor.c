@@ -1,7 +1,7 @@
 #include "parsers/trace/json_cursor.h"
 
-#include "core/limits.h"
-#include "core/number.h"
+#include "base/number.h"
+#include "model/limits.h"
 
 static ScanStatus skip_string(JsonCursor *cursor) {
   for (const char *p = cursor->p + 1; p < cursor->end; p++) {

@@ -2,7 +2,7 @@
 // keys with no value, stray commas, control bytes and invalid escapes.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 typedef enum {
   SCAN_OK,

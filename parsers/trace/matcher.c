@@ -2,7 +2,7 @@
 // instruction set. Anything unusual makes it give up on the event, which the scanner then reads the slow way.
 #include "parsers/trace/matchers.h"
 
-#include "core/sort.h"
+#include "base/sort.h"
 #include "parsers/trace/vector.h"
 
 #ifdef MATCHER_AVX2

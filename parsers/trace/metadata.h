@@ -1,7 +1,7 @@
 // The members of a trace's outer object, other than its events.
 #pragma once
 
-#include "core/trace.h"
+#include "model/trace.h"
 
 // Whether profilers write this key there.
 bool metadata_is_known(Slice key);

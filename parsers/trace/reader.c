@@ -2,7 +2,7 @@
 // to the document in order, which checks each guess and reads the few bytes around the cuts.
 #include "parsers/trace/reader.h"
 
-#include "core/parallel.h"
+#include "base/parallel.h"
 #include "parsers/trace/document.h"
 
 #include <pthread.h>

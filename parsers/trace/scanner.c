@@ -1,6 +1,6 @@
 #include "parsers/trace/scanner.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 
 enum {
   // With more threads than this, a template for each would crowd out the others.

@@ -1,5 +1,5 @@
 // Traced, optimized, reloaded and replayed graphs give the eager results.
-#include "core/graph_print.h"
+#include "model/graph_print.h"
 #include "parsers/graph/graph_text.h"
 #include "tests/engine/fixture.h"
 #include "workloads/engine/jit/optimize.h"

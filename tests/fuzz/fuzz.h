@@ -1,8 +1,8 @@
 // What the fuzz targets share: bytes as a source, and a check that aborts.
 #pragma once
 
-#include "analyzers/report/formats.h"
 #include "parsers/input/source.h"
+#include "render/formats.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

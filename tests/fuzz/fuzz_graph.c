@@ -1,5 +1,5 @@
-#include "analyzers/compare/graph_diff.h"
-#include "analyzers/report/dot.h"
+#include "analyzers/graph/graph_diff.h"
+#include "render/dot.h"
 #include "tests/fuzz/graphs.h"
 
 static bool keeps_all(const void *context, const GraphNode *node) {

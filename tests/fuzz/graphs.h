@@ -1,7 +1,7 @@
 // What holds for every graph, whether it was read or compiled.
 #pragma once
 
-#include "core/graph_print.h"
+#include "model/graph_print.h"
 #include "parsers/graph/graph_text.h"
 #include "tests/fuzz/fuzz.h"
 

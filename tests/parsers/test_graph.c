@@ -1,5 +1,5 @@
-#include "core/graph_print.h"
-#include "core/limits.h"
+#include "model/graph_print.h"
+#include "model/limits.h"
 #include "parsers/graph/graph_text.h"
 #include "tests/support/shell.h"
 

@@ -1,4 +1,4 @@
-#include "core/graph_print.h"
+#include "model/graph_print.h"
 #include "parsers/graph/graph_text.h"
 #include "tests/support/shell.h"
 #include "workloads/engine/jit/script/script.h"

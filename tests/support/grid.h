@@ -1,7 +1,7 @@
 // CSV output, parsed for assertions. It lasts as long as the test.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 typedef struct {
   Vec(const char *) cells; // the header first

@@ -1,7 +1,7 @@
 // Seeded random traces, and the many ways to write one down.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 // $DATA for tests/data and $SOURCE for the checkout.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 #include <criterion/criterion.h>
 

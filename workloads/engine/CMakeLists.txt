@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c ops/*.c cpu/*.c jit/*.c)
-tracecsv_target(STATIC engine SOURCES ${sources} USES core traceprof lib::dnnl lib::jansson lib::z OpenMP::OpenMP_C)
+tracecsv_target(STATIC engine SOURCES ${sources} USES model traceprof lib::dnnl lib::jansson lib::z OpenMP::OpenMP_C)
 target_compile_options(engine PRIVATE -Wno-missing-field-initializers) # an op's row names only what it has
 
 # The kernels are compiled once for each instruction set; the back end chooses at run time.

@@ -2,7 +2,7 @@
 // device for nothing. The last freed is the first reused, while it is still in the cache.
 #pragma once
 
-#include "core/pool.h"
+#include "base/pool.h"
 #include "workloads/engine/backend.h"
 
 typedef struct Block {

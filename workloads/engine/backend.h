@@ -5,7 +5,7 @@
 // be asynchronous but runs in order. A call that has run once allocates nothing when it is repeated.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "workloads/engine/pointwise.h"
 #include "workloads/engine/profiler/traceprof.h"
 

@@ -4,7 +4,7 @@
 // and each module call makes. Retain one to keep it longer.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 #include "workloads/engine/dtype.h"
 
 typedef struct {

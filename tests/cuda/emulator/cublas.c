@@ -1,6 +1,6 @@
 // cuBLASLt: D = epilogue(alpha op(A) op(B)), in column-major order. It has no epilogue for a single row, so
 // that the back end's way round such a refusal runs too.
-#include "core/text.h"
+#include "base/text.h"
 #include "tests/cuda/emulator/emulator.h"
 #include "tests/cuda/emulator/values.h"
 

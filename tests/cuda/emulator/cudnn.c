@@ -1,6 +1,6 @@
 // cuDNN's backend API, for attention. A descriptor is a list of attributes. The first of the two engines that
 // it offers turns every problem down, as real ones often do.
-#include "core/text.h"
+#include "base/text.h"
 #include "tests/cuda/emulator/emulator.h"
 #include "tests/cuda/emulator/values.h"
 

@@ -1,5 +1,5 @@
 // CUPTI's activity API. With EMULATOR_DENIES_CUPTI in the environment, it refuses to record kernels.
-#include "core/pool.h"
+#include "base/pool.h"
 #include "tests/cuda/emulator/emulator.h"
 
 #include <unistd.h>

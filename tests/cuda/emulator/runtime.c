@@ -1,5 +1,5 @@
 // The CUDA runtime: memory, one stream, events and graphs.
-#include "core/text.h"
+#include "base/text.h"
 #include "tests/cuda/emulator/emulator.h"
 #include "workloads/engine/profiler/traceprof.h"
 

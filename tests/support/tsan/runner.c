@@ -1,5 +1,5 @@
 // Runs the suites named threaded_*, each test in a process of its own.
-#include "core/text.h"
+#include "base/text.h"
 #include "tests/support/tsan/criterion/criterion.h"
 
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include "workloads/engine/cuda/activity_events.h"
 
-#include "core/pool.h"
+#include "base/pool.h"
 #include "workloads/engine/profiler/traceprof.h"
 
 // From the C++ runtime. NOLINTNEXTLINE(bugprone-reserved-identifier)

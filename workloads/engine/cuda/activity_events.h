@@ -1,7 +1,7 @@
 // Turns CUPTI's records into the profiler's events, named as PyTorch names them. It calls nothing in CUDA.
 #pragma once
 
-#include "core/memory.h"
+#include "base/memory.h"
 
 #include <cupti.h>
 

@@ -4,7 +4,7 @@
 // gives it `api.one` and `api.two`, typed as in the library's header, and `load_api` to fill them in.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 
 typedef struct {
   const char *name;

@@ -1,7 +1,7 @@
 // Passes that make a graph cheaper to run, and leave its results as they were.
 #pragma once
 
-#include "core/graph.h"
+#include "model/graph.h"
 
 void graph_remove_dead_code(Graph *graph);
 // Works out what depends only on constants, branches included, and drops dropout that is off.

@@ -1,7 +1,7 @@
 // Writes the two kinds of protobuf field that ONNX files need here.
 #pragma once
 
-#include "core/text.h"
+#include "base/text.h"
 
 static inline void put_varint(Buffer *out, uint64_t value) {
   for (; value >= 0x80; value >>= 7)

@@ -1,7 +1,7 @@
 // A graph, and the weights that its prim::GetAttr nodes name.
 #pragma once
 
-#include "core/graph.h"
+#include "model/graph.h"
 #include "workloads/engine/module.h"
 
 // All zeros is none.

@@ -1,7 +1,7 @@
 // Runs something once and records its outermost ops as a graph.
 #pragma once
 
-#include "core/notes.h"
+#include "base/notes.h"
 #include "workloads/engine/jit/traced_model.h"
 
 // Both fill an empty model. A warning is added where a tensor's value was read, since control flow that

@@ -1,8 +1,8 @@
-# The library takes its text handling from core, but shows a user's program only names that start with
+# The library takes its text handling from base, but shows a user's program only names that start with
 # traceprof_: its objects are joined into one, in which all other names are made local.
-set(core ${PROJECT_SOURCE_DIR}/core)
+set(base ${PROJECT_SOURCE_DIR}/base)
 tracecsv_target(OBJECT traceprof_objects USES lib::z
-  SOURCES records.c schedule.c trace_writer.c ${core}/error.c ${core}/memory.c ${core}/number.c ${core}/text.c)
+  SOURCES records.c schedule.c trace_writer.c ${base}/error.c ${base}/memory.c ${base}/number.c ${base}/text.c)
 set_target_properties(traceprof_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(traceprof_objects PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 add_custom_command(OUTPUT traceprof.o

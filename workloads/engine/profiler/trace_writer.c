@@ -1,6 +1,6 @@
 #include "workloads/engine/profiler/trace_writer.h"
 
-#include "core/number.h"
+#include "base/number.h"
 #include "workloads/engine/profiler/records.h"
 
 #include <errno.h>

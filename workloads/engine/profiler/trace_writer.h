@@ -1,7 +1,7 @@
 // Writes the records of one cycle as a trace, in PyTorch's categories and args.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "workloads/engine/profiler/traceprof.h"
 
 // One moment on the profiler's clock and on the system's.

@@ -2,8 +2,8 @@
 // moved.
 #pragma once
 
-#include "core/number.h"
-#include "core/sort.h"
+#include "base/number.h"
+#include "base/sort.h"
 #include "workloads/engine/cpu/cpu.h"
 
 #include <math.h>

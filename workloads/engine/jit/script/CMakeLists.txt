@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-tracecsv_target(STATIC script SOURCES ${sources} USES core)
+tracecsv_target(STATIC script SOURCES ${sources} USES model)

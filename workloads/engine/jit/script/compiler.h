@@ -1,7 +1,7 @@
 // The state of one compilation, and the making of nodes. Functions that give a value give NULL on failure.
 #pragma once
 
-#include "core/graph.h"
+#include "model/graph.h"
 #include "workloads/engine/jit/script/tree.h"
 
 // What a variable holds. After an `if` that assigns it, that is one of two things; the prim::If gets an

@@ -1,6 +1,6 @@
 #include "workloads/engine/jit/script/compiler.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 
 bool count_step(Compiler *compiler, const Token *at) {
   return ++compiler->steps <= LIMIT_SCRIPT_STEPS ||

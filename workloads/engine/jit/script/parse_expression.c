@@ -1,6 +1,6 @@
 #include "workloads/engine/jit/script/parser.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 
 #include <stdio.h>
 

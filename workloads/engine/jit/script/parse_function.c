@@ -1,6 +1,6 @@
 #include "workloads/engine/jit/script/parser.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 
 // A list of statements while it is being parsed.
 typedef struct {

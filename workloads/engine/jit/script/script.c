@@ -2,7 +2,7 @@
 // its branches that does not.
 #include "workloads/engine/jit/script/script.h"
 
-#include "core/limits.h"
+#include "model/limits.h"
 #include "workloads/engine/jit/script/compiler.h"
 
 // What is left to run: the rest of a list of statements, then the rest of the list around that.

@@ -1,8 +1,8 @@
 // Compiles one function, in the subset of Python that docs/graphs.md describes, to a graph.
 #pragma once
 
-#include "core/error.h"
-#include "core/graph.h"
+#include "base/error.h"
+#include "model/graph.h"
 
 // Without a `function_name`, takes the file's only function, or the only one under a `script` decorator.
 // `graph` needs no initializing, and is all zeros after a failure, whose message starts "FILE:LINE:COLUMN: ".

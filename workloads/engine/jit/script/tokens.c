@@ -1,6 +1,6 @@
 #include "workloads/engine/jit/script/tokens.h"
 
-#include "core/number.h"
+#include "base/number.h"
 
 #include <ctype.h>
 #include <stdarg.h>

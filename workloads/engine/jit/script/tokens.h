@@ -1,7 +1,7 @@
 // Python source as tokens. Any Python will do, since the file may hold much besides the one function.
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 
 typedef enum {
   TOKEN_NAME,

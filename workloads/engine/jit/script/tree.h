@@ -1,7 +1,7 @@
 // The syntax tree of one function. It points into the tokens.
 #pragma once
 
-#include "core/arena.h"
+#include "base/arena.h"
 #include "workloads/engine/jit/script/tokens.h"
 
 // A copy of a struct, in the arena.

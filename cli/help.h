@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/commands.h"
+
+// The man page has these too.
+#define HELP_SUMMARY "turns profiler traces and tables into exact timings, diffs and a regression gate"
+#define HELP_USAGE "tracecsv [COMMAND] [OPTION...] [INPUT...]"
+#define HELP_INPUTS                                                                                         \
+  "An INPUT is a trace, a printed profiler table or a timings CSV, plain or gzipped; a folder of traces;\n" \
+  "or standard input ('-', or none).\n"
+#define HELP_EXIT_CODES "0 done, 1 regression, 2 error, 3 an input is incomplete, 4 suspected regression."
+
+// A command's help; with `lists_commands`, as the program's own.
+void add_help(Buffer *out, const Command *command, bool lists_commands);
+// Appends the command's formats, with a separator between them.
+void add_format_names(Buffer *out, const Command *command, const char *separator);

@@ -1,0 +1,167 @@
+#include "cli/options.h"
+
+#include "base/parallel.h"
+#include "cli/commands.h"
+
+#include <unistd.h>
+
+const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",  "tsv",         "table",     "markdown",
+                                                "json", "torch-table", "torch-csv", "folded",
+                                                "dot",  "svg",         "junit",     "html"};
+
+#define AT(field) offsetof(Options, field)
+
+const OptionInfo OPTIONS[] = {
+    {"by", "KEY", 0, TAKES_BY, VALUE_LIST, AT(query.by), "what the rows stand for; see above"},
+    {"metric", "NAME", 0, TAKES_METRIC, VALUE_TEXT, AT(query.metric), "the figure to use; see above"},
+    {"depth", "N", 0, TAKES_DEPTH, VALUE_COUNT, AT(query.depth),
+     "count deeper frames for their ancestor at this depth"},
+    {"timeline", NULL, 0, TAKES_TIMELINE, VALUE_FLAG, AT(query.as_timeline),
+     "list allocated and reserved bytes over time"},
+    {"peak-tflops", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(query.peak_tflops),
+     "the device's peak arithmetic, in TFLOP/s"},
+    {"peak-gbps", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(query.peak_gbps),
+     "the device's peak bandwidth, in GB/s"},
+    {"whole", NULL, 0, TAKES_WHOLE, VALUE_FLAG, AT(compares_wholes), "compare totals, not figures per step"},
+    {"baseline", "FILE", 0, TAKES_BASELINE, VALUE_TEXT, AT(baseline_path),
+     "compare with these traces, or with a baseline file"},
+    {"threshold", "PCT", 0, TAKES_GATE | TAKES_BASELINE, VALUE_NUMBER, AT(threshold_pct),
+     "the growth that counts as a regression (default 5)"},
+    {"checks", "LIST", 0, TAKES_GATE, VALUE_LIST, AT(checks), "time, memory or both (the default)"},
+    {"strict", NULL, 0, TAKES_GATE, VALUE_FLAG, AT(is_strict), "exit 4 on an inconclusive result too"},
+    {"budget", "RULE", 0, TAKES_GATE, VALUE_TEXTS, AT(budgets),
+     "a bound on each step, as 'syncs<=2' or 'aten::copy_.calls<=40'"},
+    {"budgets", "FILE", 0, TAKES_GATE, VALUE_TEXTS, AT(budget_files), "a JSON file of budgets"},
+    {"columns", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(query.columns),
+     "the columns to show, the extra ones included, or 'all'"},
+    {"sort", "COLUMN", 0, TAKES_ROWS, VALUE_LIST, AT(query.sort),
+     "sort by a column; PyTorch's sort_by names work too"},
+    {"top", "N", 0, TAKES_ROWS, VALUE_COUNT, AT(top), "show only the first N rows"},
+    {"match", "REGEX", 0, TAKES_ROWS, VALUE_PATTERN, AT(match), "keep the rows whose name matches"},
+    {"kind", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(kinds),
+     "keep the rows of these kinds, such as op or kernel"},
+    {"within", "NAME", 0, TAKES_WITHIN, VALUE_TEXT, AT(timeline.within),
+     "count only what is inside this annotation or module"},
+    {"steps", "A-B", 0, TAKES_STEPS, VALUE_TEXT, AT(steps), "count only these steps: 3-7, 3- or 3"},
+    {"step-name", "REGEX", 0, TAKES_STEPS, VALUE_PATTERN, AT(timeline.step_pattern),
+     "the spans that are steps, in place of ProfilerStep"},
+    {"per-step", NULL, 0, TAKES_PER_STEP, VALUE_FLAG, AT(query.per_step), "divide by the number of steps"},
+    {"output", "FILE", 'o', TAKES_BASICS, VALUE_TEXT, AT(output_path),
+     "write to a file, in the format of its extension"},
+    {"format", "NAME", 0, TAKES_FORMAT, VALUE_TEXT, AT(format_name), "the output's format"},
+    {"delimiter", "C", 0, TAKES_FORMAT, VALUE_TEXT, AT(delimiter), "the character between CSV cells"},
+    {"decimal-comma", NULL, 0, TAKES_FORMAT, VALUE_FLAG, AT(decimal_comma),
+     "write 1,5 for 1.5, and ';' between CSV cells"},
+    {"bom", NULL, 0, TAKES_FORMAT, VALUE_FLAG, AT(byte_order_mark),
+     "start CSV with a byte order mark, so that Excel reads UTF-8"},
+    {"allow-incomplete", NULL, 0, TAKES_FORMAT, VALUE_FLAG, AT(allows_incomplete),
+     "exit 0, not 3, if an input is cut short or lost events"},
+    {"threads", "N", 0, TAKES_BASICS, VALUE_COUNT, AT(threads),
+     "use at most N threads (default: one for each processor)"},
+    {"quiet", NULL, 'q', TAKES_BASICS, VALUE_FLAG, AT(quiet),
+     "show no progress bar and no notes; warnings still show"},
+    {"help", NULL, 'h', TAKES_BASICS, VALUE_FLAG, AT(wants_help), "show this help"},
+    {"version", NULL, 0, TAKES_BASICS, VALUE_FLAG, AT(wants_version), "show the version"},
+};
+
+const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
+
+static const OptionTable TABLE = {OPTIONS, COUNT_OF(OPTIONS)};
+
+static bool parse_step_range(const char *text, TimelineOptions *timeline, Error *error) {
+  Slice last = slice_of(text), first = {0};
+  slice_split(&last, '-', &first);
+  last = last.begin ? last : first;
+  timeline->has_step_range = true;
+  timeline->last_step = INT64_MAX;
+  bool is_valid =
+      (slice_length(first) == 0 || decimal_parse(first.begin, first.end, 0, &timeline->first_step)) &&
+      (slice_length(last) == 0 || decimal_parse(last.begin, last.end, 0, &timeline->last_step));
+  return (is_valid && timeline->first_step <= timeline->last_step && strpbrk(text, "0123456789")) ||
+         fail(error, "--steps takes a range such as 3-7, 3- or 3, not '%s'", text);
+}
+
+static Format format_of_extension(const char *path) {
+  static const char *const EXTENSIONS[FORMAT_COUNT] = {
+      [FORMAT_CSV] = ".csv",     [FORMAT_TSV] = ".tsv",   [FORMAT_TABLE] = ".txt",
+      [FORMAT_MARKDOWN] = ".md", [FORMAT_JSON] = ".json", [FORMAT_FOLDED] = ".folded",
+      [FORMAT_DOT] = ".dot",     [FORMAT_SVG] = ".svg",   [FORMAT_JUNIT] = ".xml",
+      [FORMAT_HTML] = ".html"};
+  const char *extension = strrchr(path, '.');
+  Format format = 0;
+  while (format < FORMAT_COUNT &&
+         !(extension && EXTENSIONS[format] && strcasecmp(extension, EXTENSIONS[format]) == 0))
+    format++;
+  return format;
+}
+
+static bool choose_format(Options *options, Error *error) {
+  const Command *command = options->command;
+  const char *names[FORMAT_COUNT];
+  Format formats[FORMAT_COUNT];
+  size_t count = 0, choice;
+  for (Format format = 0; format < FORMAT_COUNT; format++) {
+    if (command->formats & FORMAT_BIT(format)) {
+      names[count] = FORMAT_NAMES[format];
+      formats[count++] = format;
+    }
+  }
+  if (options->output_path && strcmp(options->output_path, "-") == 0)
+    options->output_path = NULL;
+  const char *path = options->output_path;
+  if (options->format_name) {
+    if (!choose("--format", options->format_name, names, count, &choice, error))
+      return false;
+    options->format = formats[choice];
+  } else if (path && format_of_extension(path) != FORMAT_COUNT) {
+    options->format = format_of_extension(path);
+  } else if (path && (ends_with(path, ".xlsx") || ends_with(path, ".xls") || ends_with(path, ".ods") ||
+                      ends_with(path, ".gz"))) {
+    return fail(error, "%s: tracecsv writes plain text, so name the file .csv; spreadsheets open that", path);
+  } else {
+    options->format = !path && isatty(STDOUT_FILENO) && command->formats & FORMAT_BIT(FORMAT_TABLE)
+                          ? FORMAT_TABLE
+                          : command->default_format;
+  }
+  return command->formats & FORMAT_BIT(options->format) ||
+         fail(error, "%s: %s cannot write %s; see tracecsv %s --help", path, command->name,
+              FORMAT_NAMES[options->format], command->name);
+}
+
+static bool choose_delimiter(Options *options, Error *error) {
+  const char *given = options->delimiter;
+  if (!given)
+    options->delimiter = options->format == FORMAT_TSV ? "\t" : options->decimal_comma ? ";" : ",";
+  else if (strcmp(given, "\\t") == 0 || strcasecmp(given, "tab") == 0)
+    options->delimiter = "\t";
+  else if (strlen(given) != 1 || !strchr(",;\t|:^~!&/", *given))
+    return fail(error, "--delimiter takes one character, such as ',', ';', '|' or 'tab', not '%s'", given);
+  return true;
+}
+
+bool options_parse(Options *options, int argc, char **argv, Error *error) {
+  *options = (Options){.threads = processor_count(), .threshold_pct = 5};
+  Arguments arguments = {0};
+  bool is_parsed = option_table_parse(TABLE, argc, argv, options, &arguments, error);
+  Strings *operands = &options->operands;
+  *operands = arguments.operands;
+  if (!is_parsed)
+    return false;
+  if (operands->count > 0 && (options->command = command_named(operands->items[0])))
+    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+  options->names_command = options->command;
+  options->command = options->command ? options->command : &COMMANDS[0];
+  if (options->wants_help || options->wants_version)
+    return true;
+  if (!option_table_check(TABLE, &arguments, options->command->option_groups, options->command->name, error))
+    return false;
+  options->threads = min_size(options->threads, MAX_THREADS);
+  options->timeline.steady_steps_only = options->query.per_step;
+  return (!options->steps || parse_step_range(options->steps, &options->timeline, error)) &&
+         choose_format(options, error) && choose_delimiter(options, error);
+}
+
+void options_free(Options *options) {
+  option_table_free(TABLE, options);
+  vec_free(&options->operands);
+}

@@ -1,0 +1,89 @@
+// A table of events, stored as one array for each field.
+#pragma once
+
+#include "base/number.h"
+
+typedef enum {
+  KIND_OP,
+  KIND_ANNOTATION,
+  KIND_RUNTIME,
+  KIND_KERNEL,
+  KIND_MEMCPY,
+  KIND_MEMSET,
+  KIND_OTHER,
+  KIND_COUNT
+} Kind;
+
+extern const char *const KIND_NAMES[KIND_COUNT];
+
+static inline bool kind_is_device(Kind kind) {
+  return kind >= KIND_KERNEL && kind <= KIND_MEMSET;
+}
+
+// The keys of an event's `args` that an analysis can ask for.
+typedef enum {
+  ARG_SEQUENCE,
+  ARG_FORWARD_THREAD,
+  ARG_BYTES,
+  ARG_DEVICE_TYPE,
+  ARG_DEVICE_ID,
+  ARG_ADDRESS,
+  ARG_TOTAL_ALLOCATED,
+  ARG_TOTAL_RESERVED,
+  ARG_ELEMENTS_IN,
+  ARG_ELEMENTS_OUT,
+  ARG_REGISTERS,
+  ARG_SHARED_MEMORY,
+  ARG_OCCUPANCY,
+  ARG_FIRST_TEXT, // from here on a value is the id of a string
+  ARG_SHAPES = ARG_FIRST_TEXT,
+  ARG_TYPES,
+  ARG_CONCRETE_INPUTS,
+  ARG_CALL_STACK,
+  ARG_MODULE_HIERARCHY,
+  ARG_STREAM,
+  ARG_GRID,
+  ARG_BLOCK,
+  ARG_COLLECTIVE,
+  ARG_GROUP,
+  ARG_GROUP_RANKS,
+  ARG_DTYPE,
+  ARG_FIRST_CUSTOM, // keys that the user named
+  ARG_LIMIT = 64
+} Arg;
+
+#define ARG_BIT(arg) ((uint64_t)1 << (arg))
+
+typedef struct {
+  size_t count, capacity;
+  int64_t *start, *duration; // nanoseconds
+  int64_t *id; // the correlation of a launch or device event, a flow's id, else the External id; or BLANK
+  uint32_t *name, *thread;
+  uint8_t *kind;
+  int64_t *args[ARG_LIMIT]; // NULL for a key that no event has
+  uint64_t present_args;
+} Events;
+
+static inline int64_t events_end(const Events *events, size_t row) {
+  return events->start[row] + events->duration[row];
+}
+
+static inline int64_t events_arg(const Events *events, Arg arg, size_t row) {
+  return events->args[arg] ? events->args[arg][row] : BLANK;
+}
+
+void events_grow(Events *events);
+
+// Adds a row whose args are blank; the caller sets its other fields.
+static inline size_t events_add(Events *events) {
+  if (events->count == events->capacity)
+    events_grow(events);
+  for (uint64_t rest = events->present_args; rest; rest &= rest - 1)
+    events->args[__builtin_ctzll(rest)][events->count] = BLANK;
+  return events->count++;
+}
+
+void events_set_arg(Events *events, Arg arg, size_t row, int64_t value);
+// Keeps the given rows, in the given order.
+void events_select(Events *events, const uint32_t *rows, size_t count, unsigned threads);
+void events_free(Events *events);

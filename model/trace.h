@@ -1,0 +1,88 @@
+// One profiler trace in memory: tables of events with interned names and integer nanoseconds.
+#pragma once
+
+#include "base/pool.h"
+#include "model/events.h"
+#include "model/oddity.h"
+
+// What a reader keeps beyond spans. The rest is skipped, which is much of its speed.
+typedef struct {
+  bool frames, flows, memory;
+  uint64_t args; // ARG_BITs
+  const char *custom_args[ARG_LIMIT - ARG_FIRST_CUSTOM];
+  size_t custom_arg_count;
+} TraceNeeds;
+
+typedef struct {
+  uint32_t pid, tid; // in `Trace.thread_labels`
+} Thread;
+
+// Profiler options that slow the program down, so that traces compare only if they agree.
+typedef enum {
+  SETTING_SHAPES = 1,
+  SETTING_MEMORY = 2,
+  SETTING_STACKS = 4,
+} Setting;
+
+enum { SETTING_COUNT = 3 };
+// PyTorch's argument for each bit.
+extern const char *const SETTING_NAMES[SETTING_COUNT];
+// Appends their names, or "none".
+void add_setting_names(Buffer *out, unsigned settings);
+
+typedef struct {
+  Pool strings;       // id 0 is the empty string
+  Pool thread_labels; // the text of pids and tids
+  Pool threads;       // of Thread
+
+  // These three are sorted for nesting.
+  Events host;   // ops, annotations and runtime calls
+  Events frames; // Python calls
+  Events memory; // allocations and frees
+  // These are sorted by start.
+  Events device; // kernels, copies and memsets
+  Events other;  // spans of an unknown category in a PyTorch trace
+  // The ends of the flows from forward to backward ops, as they came.
+  Events flow_starts, flow_ends;
+
+  int64_t start, end;       // of the host, device and other spans
+  int64_t rank, world_size; // or BLANK
+  uint32_t device_name;     // 0 if unknown
+  uint32_t host_name;
+  uint32_t member; // its path within an archive, or 0
+  unsigned settings;
+  bool is_pytorch;
+  Oddities oddities;
+} Trace;
+
+void trace_init(Trace *trace);
+void trace_free(Trace *trace);
+
+static inline const char *trace_text(const Trace *trace, uint32_t id) {
+  return pool_text(&trace->strings, id);
+}
+
+// The value of a text arg, or NULL.
+static inline const char *trace_arg_text(const Trace *trace, const Events *events, Arg arg, size_t row) {
+  int64_t id = events_arg(events, arg, row);
+  return id == BLANK ? NULL : trace_text(trace, (uint32_t)id);
+}
+
+static inline Thread trace_thread(const Trace *trace, uint32_t thread) {
+  return *(const Thread *)pool_key(&trace->threads, thread);
+}
+
+static inline const char *trace_pid(const Trace *trace, uint32_t thread) {
+  return pool_text(&trace->thread_labels, trace_thread(trace, thread).pid);
+}
+
+static inline const char *trace_tid(const Trace *trace, uint32_t thread) {
+  return pool_text(&trace->thread_labels, trace_thread(trace, thread).tid);
+}
+
+static inline bool trace_has_work(const Trace *trace) {
+  return trace->host.count + trace->device.count + trace->other.count > 0;
+}
+
+// N for "ProfilerStep#N", else BLANK.
+int64_t profiler_step_number(const char *name);

@@ -1,0 +1,18 @@
+// Reads an input with the reader that its first bytes call for.
+#pragma once
+
+#include "model/trace.h"
+#include "parsers/input_list.h"
+#include "parsers/summary/sheet.h"
+
+// Who gets what an input holds, on any thread. Each trace or set of sheets is freed once it has been taken.
+typedef struct {
+  const TraceNeeds *needs;
+  unsigned threads;
+  bool (*take_trace)(void *context, Trace *trace, Error *error);
+  bool (*take_sheets)(void *context, Sheets *sheets, Error *error); // printed tables and CSVs
+  void *context;
+} Recipient;
+
+// The input must be open.
+bool input_read(Input *input, const Recipient *recipient, Error *error);
