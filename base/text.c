@@ -20,6 +20,11 @@ Slice slice_trim(Slice slice) {
   return slice;
 }
 
+Slice slice_visible(Slice slice) {
+  slice.begin += slice_starts_with(slice, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+  return slice_trim(slice);
+}
+
 bool slice_split(Slice *rest, char separator, Slice *piece) {
   if (!rest->begin)
     return false;

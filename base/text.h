@@ -46,6 +46,8 @@ static inline bool is_space(char c) {
 
 bool slice_equals_ignoring_case(Slice slice, const char *text);
 Slice slice_trim(Slice slice);
+// The same, and without a byte order mark.
+Slice slice_visible(Slice slice);
 // Takes the text before the next `separator` off `rest`. False once all of it has been taken.
 bool slice_split(Slice *rest, char separator, Slice *piece);
 bool ends_with(const char *text, const char *suffix);

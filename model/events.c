@@ -45,6 +45,21 @@ void events_set_arg(Events *events, Arg arg, size_t row, int64_t value) {
   events->args[arg][row] = value;
 }
 
+void events_copy_row(Events *events, size_t row, const Events *from, size_t from_row) {
+  events->start[row] = from->start[from_row];
+  events->duration[row] = from->duration[from_row];
+  events->id[row] = from->id[from_row];
+  events->name[row] = from->name[from_row];
+  events->thread[row] = from->thread[from_row];
+  events->kind[row] = from->kind[from_row];
+  for (uint64_t rest = events->present_args | from->present_args; rest; rest &= rest - 1) {
+    Arg arg = (Arg)__builtin_ctzll(rest);
+    int64_t value = events_arg(from, arg, from_row);
+    if (value != BLANK || events->args[arg])
+      events_set_arg(events, arg, row, value);
+  }
+}
+
 typedef struct {
   const uint32_t *rows;
   size_t count, width;

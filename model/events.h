@@ -3,6 +3,9 @@
 
 #include "base/number.h"
 
+// Stamps and durations stay below this, so that their sums and differences fit in 64 bits.
+#define TIME_LIMIT ((int64_t)1 << 61)
+
 typedef enum {
   KIND_OP,
   KIND_ANNOTATION,
@@ -35,7 +38,11 @@ typedef enum {
   ARG_REGISTERS,
   ARG_SHARED_MEMORY,
   ARG_OCCUPANCY,
-  ARG_FIRST_TEXT, // from here on a value is the id of a string
+  ARG_COLLECTIVE_SEQUENCE, // counts a process group's collectives
+  ARG_GROUP_SIZE,
+  ARG_LAUNCH_BYTES,   // of a ROCm runtime call that copies
+  ARG_AWAITED_RECORD, // of a sync: the correlation of the call that recorded its event, or -1
+  ARG_FIRST_TEXT,     // from here on a value is the id of a string
   ARG_SHAPES = ARG_FIRST_TEXT,
   ARG_TYPES,
   ARG_CONCRETE_INPUTS,
@@ -48,7 +55,11 @@ typedef enum {
   ARG_GROUP,
   ARG_GROUP_RANKS,
   ARG_DTYPE,
-  ARG_FIRST_CUSTOM, // keys that the user named
+  ARG_STRIDES,
+  ARG_LAUNCH_KERNEL,  // of a ROCm runtime call: the kernel's name
+  ARG_LAUNCH_STREAM,  // likewise: the stream's address
+  ARG_AWAITED_STREAM, // of a sync, or "-1"
+  ARG_FIRST_CUSTOM,   // keys that the user named
   ARG_LIMIT = 64
 } Arg;
 
@@ -84,6 +95,8 @@ static inline size_t events_add(Events *events) {
 }
 
 void events_set_arg(Events *events, Arg arg, size_t row, int64_t value);
+// Overwrites a row with another, of the same table or not.
+void events_copy_row(Events *events, size_t row, const Events *from, size_t from_row);
 // Keeps the given rows, in the given order.
 void events_select(Events *events, const uint32_t *rows, size_t count, unsigned threads);
 void events_free(Events *events);

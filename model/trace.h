@@ -7,7 +7,8 @@
 
 // What a reader keeps beyond spans. The rest is skipped, which is much of its speed.
 typedef struct {
-  bool frames, flows, memory;
+  bool frames, flows, memory; // `memory` brings the failed allocations too
+  bool syncs, overheads, comm_calls;
   uint64_t args; // ARG_BITs
   const char *custom_args[ARG_LIMIT - ARG_FIRST_CUSTOM];
   size_t custom_arg_count;
@@ -31,25 +32,48 @@ extern const char *const SETTING_NAMES[SETTING_COUNT];
 void add_setting_names(Buffer *out, unsigned settings);
 
 typedef struct {
+  uint32_t name, description; // as in ARG_GROUP, and such as "default_pg"
+  int64_t size;               // or BLANK
+  Vec(int64_t) ranks;         // PyTorch may list none for a group of all ranks
+} ProcessGroup;
+
+enum { TRACE_TABLE_COUNT = 11 };
+
+typedef struct {
   Pool strings;       // id 0 is the empty string
-  Pool thread_labels; // the text of pids and tids
+  Pool thread_labels; // the text of pids and tids, and their names
   Pool threads;       // of Thread
+  Pool named_lanes;   // of Thread, with a tid of NONE for a process
+  Vec(uint32_t) lane_names;
 
-  // These three are sorted for nesting.
-  Events host;   // ops, annotations and runtime calls
-  Events frames; // Python calls
-  Events memory; // allocations and frees
-  // These are sorted by start.
-  Events device; // kernels, copies and memsets
-  Events other;  // spans of an unknown category in a PyTorch trace
-  // The ends of the flows from forward to backward ops, as they came.
-  Events flow_starts, flow_ends;
+  union {
+    struct {
+      // These are sorted for nesting.
+      Events host;       // ops, annotations and runtime calls
+      Events frames;     // Python calls
+      Events memory;     // allocations and frees
+      Events comm_calls; // the ops named record_param_comms once more, with the args of their collective
+      // These are sorted by start.
+      Events device;             // kernels, copies and memsets
+      Events other;              // spans that take no part in nesting, such as those of an unknown category
+      Events failed_allocations; // with the args of an allocation
+      Events syncs;              // the device's records of waits, with the correlation of their runtime call
+      Events overheads;          // of the profiler or the driver, such as "Command Buffer Full"
+      // The ends of the flows from forward to backward ops, as they came.
+      Events flow_starts, flow_ends;
+    };
+    Events tables[TRACE_TABLE_COUNT];
+  };
 
-  int64_t start, end;       // of the host, device and other spans
+  int64_t start, end; // of the host, device and other spans
+  int64_t base_time;  // what to add to a stamp for nanoseconds since 1970, or 0 if the file does not say
   int64_t rank, world_size; // or BLANK
-  uint32_t device_name;     // 0 if unknown
+  Vec(ProcessGroup) groups;
+  int64_t device_memory, multiprocessors; // of the first device; or BLANK
+  uint32_t device_name;                   // this and the next two are 0 if unknown
   uint32_t host_name;
-  uint32_t member; // its path within an archive, or 0
+  uint32_t backend; // such as "nccl" or "gloo"
+  uint32_t member;  // its path within an archive, or 0
   unsigned settings;
   bool is_pytorch;
   Oddities oddities;
@@ -79,6 +103,12 @@ static inline const char *trace_pid(const Trace *trace, uint32_t thread) {
 static inline const char *trace_tid(const Trace *trace, uint32_t thread) {
   return pool_text(&trace->thread_labels, trace_thread(trace, thread).tid);
 }
+
+// The names that the profiler gave a thread and its process, or "".
+const char *trace_process_name(const Trace *trace, uint32_t thread);
+const char *trace_thread_name(const Trace *trace, uint32_t thread);
+// The row of `comm_calls` that repeats a row of `host`, or NONE.
+uint32_t trace_comm_call(const Trace *trace, size_t host_row);
 
 static inline bool trace_has_work(const Trace *trace) {
   return trace->host.count + trace->device.count + trace->other.count > 0;

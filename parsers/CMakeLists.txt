@@ -13,7 +13,7 @@ endif()
 
 # The matcher is compiled a second time, for AVX2; the program chooses at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  tracecsv_target(OBJECT matcher_avx2 SOURCES trace/matcher.c)
+  tracecsv_target(OBJECT matcher_avx2 SOURCES chrome/matcher.c)
   target_compile_options(matcher_avx2 PRIVATE -DMATCHER_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt)
   target_sources(parsers PRIVATE $<TARGET_OBJECTS:matcher_avx2>)
 endif()

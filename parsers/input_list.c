@@ -34,7 +34,8 @@ static bool holds_trace(const char *path, const char *name) {
   enum { HEAD = 2 << 10, LONG_HEAD = 1 << 20 };
   Input input = {.path = (char *)path};
   Error ignored;
-  bool is_trace = false, is_readable = input_open(&input, NULL, &ignored);
+  bool is_readable = input_open(&input, NULL, &ignored),
+       is_trace = is_readable && !input.format.reader->is_guess;
   for (size_t length = HEAD;
        is_readable && input.format.type == INPUT_TRACE && !is_trace && length <= LONG_HEAD; length *= 8) {
     Slice head;

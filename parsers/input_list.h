@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/notes.h"
-#include "parsers/detect.h"
+#include "parsers/formats.h"
 
 typedef struct {
   char *path;

@@ -1,18 +1,10 @@
 // Reads an input with the reader that its first bytes call for.
 #pragma once
 
-#include "model/trace.h"
 #include "parsers/input_list.h"
-#include "parsers/summary/sheet.h"
-
-// Who gets what an input holds, on any thread. Each trace or set of sheets is freed once it has been taken.
-typedef struct {
-  const TraceNeeds *needs;
-  unsigned threads;
-  bool (*take_trace)(void *context, Trace *trace, Error *error);
-  bool (*take_sheets)(void *context, Sheets *sheets, Error *error); // printed tables and CSVs
-  void *context;
-} Recipient;
+#include "parsers/recipient.h"
 
 // The input must be open.
 bool input_read(Input *input, const Recipient *recipient, Error *error);
+// Appends what does the work on this machine, such as "avx2 scanner, gzip by ISA-L".
+void readers_describe(Buffer *out);

@@ -177,3 +177,42 @@ bool source_read_at(Source *source, uint64_t offset, char *out, size_t capacity,
   count_progress(source, *length);
   return true;
 }
+
+static bool copy_to(Source *source, int file, uint64_t *size, Error *error) {
+  char *block = NEW_ARRAY(char, PIPE_BYTES);
+  bool succeeded = true;
+  for (size_t length = PIPE_BYTES; succeeded && length == PIPE_BYTES; *size += length) {
+    succeeded = source_read(source, block, PIPE_BYTES, &length, error);
+    errno = ENOSPC; // what a short write means
+    succeeded =
+        succeeded &&
+        (pwrite(file, block, length, (off_t)*size) == (ssize_t)length ||
+         fail(error, "cannot write a temporary copy: %s; set TMPDIR to a folder with room", strerror(errno)));
+  }
+  free(block);
+  return succeeded;
+}
+
+bool source_make_seekable(Source *source, Error *error) {
+  if (source->is_seekable)
+    return true;
+  const char *folder = getenv("TMPDIR");
+  Buffer path = {0};
+  buffer_set_path(&path, folder && *folder ? folder : "/tmp", "tracecsv-XXXXXX");
+  int file = mkostemp(path.items, O_CLOEXEC);
+  uint64_t size = 0;
+  bool succeeded = file < 0
+                       ? fail(error, "cannot make the temporary file %s: %s", path.items, strerror(errno))
+                       : (unlink(path.items), copy_to(source, file, &size, error));
+  vec_free(&path);
+  bool was_cut = source->was_cut;
+  source_close(source);
+  *source = (Source){.descriptor = file,
+                     .owns_descriptor = file >= 0,
+                     .is_seekable = true,
+                     .size = size,
+                     .was_cut = was_cut};
+  vec_reserve(&source->raw, 1);
+  source->unread = (Slice){source->raw.items, source->raw.items};
+  return succeeded;
+}

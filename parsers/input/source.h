@@ -31,6 +31,13 @@ void source_close(Source *source);
 
 // The first `length` bytes or more, or all if there are fewer, terminated. Only before the first read.
 bool source_peek(Source *source, size_t length, Slice *head, Error *error);
+// All that has been peeked at. It stays valid after reads.
+static inline Slice source_head(Source *source) {
+  return buffer_slice(&source->peeked);
+}
+// Makes `is_seekable` true, by copying the bytes to a nameless temporary file if need be. They are then the
+// `size` bytes of `descriptor` from `first_byte` on. Only before the first read.
+bool source_make_seekable(Source *source, Error *error);
 // Both reads fill `out` unless the input ends.
 bool source_read(Source *source, char *out, size_t capacity, size_t *length, Error *error);
 bool source_read_at(Source *source, uint64_t offset, char *out, size_t capacity, size_t *length,

@@ -1,8 +1,8 @@
 // Reads a trace in blocks of a size that the input picks, and runs one analysis on it.
 #include "analyzers/analysis.h"
-#include "parsers/detect.h"
-#include "parsers/trace/matchers.h"
-#include "parsers/trace/reader.h"
+#include "parsers/builder/finish.h"
+#include "parsers/chrome/reader.h"
+#include "parsers/formats.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct {
@@ -32,12 +32,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Error error;
   REQUIRE(analysis_start(&analysis, ANALYSES[choice].analyzer,
                          (Query){.by = ANALYSES[choice].by, .columns = "all"}, &needs, &error));
-  ReadOptions options = {&needs,     matcher_named(size % 2 ? "portable" : NULL).match_events,
-                         1,          64 + size * 37 % 1000,
-                         take_trace, &analysis};
-  if (detect_format(&source, &format, &error) && format.type == INPUT_TRACE &&
-      read_traces(&source, &options, &error) && analysis_finish(&analysis, &error))
+  Recipient recipient = {&needs, 1, take_trace, .context = &analysis};
+  TraceBuilder builder;
+  builder_init(&builder, &recipient);
+  if (detect_format(&source, &format, &error) && format.reader->read_trace == chrome_read &&
+      chrome_read_with(&source, &builder, matcher_named(size % 2 ? "portable" : NULL).match_events,
+                       64 + size * 37 % 1000, &error) &&
+      builder_hand_over(&builder, &error) && analysis_finish(&analysis, &error))
     require_valid_output(&analysis.table);
+  builder_free(&builder);
   analysis_free(&analysis);
   source_close(&source);
   return 0;

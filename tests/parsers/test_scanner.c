@@ -1,6 +1,6 @@
 // The scanner against jansson, on generated traces.
-#include "parsers/trace/matchers.h"
-#include "parsers/trace/reader.h"
+#include "parsers/builder/finish.h"
+#include "parsers/chrome/reader.h"
 #include "tests/support/random_trace.h"
 #include "tests/support/shell.h"
 
@@ -74,8 +74,12 @@ static Digest digest_by_scanner(Slice text, Matcher matcher, unsigned threads, s
   Error error;
   cr_assert(source_attach(&source, file, NULL, &error));
   source.is_seekable &= !as_stream;
-  ReadOptions options = {&NEEDS, matcher.match_events, threads, block_bytes, take_trace, &digest};
-  digest.has_losses |= !read_traces(&source, &options, &error);
+  Recipient recipient = {&NEEDS, threads, take_trace, .context = &digest};
+  TraceBuilder builder;
+  builder_init(&builder, &recipient);
+  digest.has_losses |= !chrome_read_with(&source, &builder, matcher.match_events, block_bytes, &error) ||
+                       !builder_hand_over(&builder, &error);
+  builder_free(&builder);
   source_close(&source);
   close(file);
   return digest;
@@ -96,7 +100,7 @@ static char *generate(uint64_t seed, int steps, int layout, Digest *wanted) {
 }
 
 Test(threaded_scanner, agrees_with_jansson_in_every_layout_on_every_path) {
-  const size_t BLOCKS[] = {0, 333, 1000, 4096};
+  const size_t BLOCKS[] = {256 << 10, 333, 1000, 4096};
   Matcher matchers[MATCHER_LIMIT];
   size_t matcher_count = matchers_available(matchers);
   for (int seed = 0; seed < 3 * LAYOUT_COUNT; seed++) {

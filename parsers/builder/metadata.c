@@ -1,0 +1,106 @@
+#include "parsers/builder/metadata.h"
+
+#include <jansson.h>
+
+static int64_t integer_or_blank(const json_t *value) {
+  int64_t number = json_integer_value(value);
+  const char *text = json_string_value(value);
+  bool is_number = text ? decimal_parse(text, text + strlen(text), 0, &number) : json_is_integer(value);
+  return is_number && number >= 0 && number <= INT32_MAX ? number : BLANK;
+}
+
+static uint32_t text_or_empty(Trace *trace, const json_t *value) {
+  return json_is_string(value) ? pool_intern_text(&trace->strings, json_string_value(value)) : 0;
+}
+
+static void read_group(Trace *trace, const json_t *config) {
+  const json_t *ranks = json_object_get(config, "ranks");
+  ProcessGroup group = {.name = text_or_empty(trace, json_object_get(config, "pg_name")),
+                        .description = text_or_empty(trace, json_object_get(config, "pg_desc")),
+                        .size = integer_or_blank(json_object_get(config, "pg_size"))};
+  for (size_t i = 0; i < json_array_size(ranks); i++)
+    vec_push(&group.ranks, integer_or_blank(json_array_get(ranks, i)));
+  vec_push(&trace->groups, group);
+}
+
+static void read_distributed_info(Trace *trace, const json_t *info) {
+  trace->rank = integer_or_blank(json_object_get(info, "rank"));
+  trace->world_size = integer_or_blank(json_object_get(info, "world_size"));
+  trace->backend = text_or_empty(trace, json_object_get(info, "backend"));
+  const json_t *groups = json_object_get(info, "pg_config");
+  for (size_t i = 0; i < json_array_size(groups); i++)
+    read_group(trace, json_array_get(groups, i));
+}
+
+static void read_devices(Trace *trace, const json_t *devices) {
+  const json_t *device = json_array_get(devices, 0);
+  if (!device)
+    return;
+  json_int_t memory = json_integer_value(json_object_get(device, "totalGlobalMem"));
+  trace->device_memory = memory > 0 ? memory : BLANK;
+  trace->multiprocessors = integer_or_blank(json_object_get(device, "numSms"));
+  const char *name = json_string_value(json_object_get(device, "name"));
+  Buffer description = {0};
+  if (name && *name)
+    buffer_add(&description, name);
+  else // ROCm leaves the name empty
+    buffer_printf(&description, "GPU with %lld multiprocessors",
+                  json_integer_value(json_object_get(device, "numSms")));
+  trace->device_name = pool_intern_slice(&trace->strings, buffer_slice(&description));
+  vec_free(&description);
+}
+
+static void read_host_name(Trace *trace, const json_t *name) {
+  trace->host_name = text_or_empty(trace, name);
+}
+
+static void read_base_time(Trace *trace, const json_t *time) {
+  if (json_integer_value(time) > 0 && json_integer_value(time) < TIME_LIMIT)
+    trace->base_time = json_integer_value(time);
+}
+
+static const struct {
+  const char *key;
+  void (*read)(Trace *trace, const json_t *value);
+  Setting setting;
+} MEMBERS[] = {
+    {"distributedInfo", .read = read_distributed_info},
+    {"deviceProperties", .read = read_devices},
+    {"computeProperties", .read = read_devices},
+    {"host_name", .read = read_host_name},
+    {"record_shapes", .setting = SETTING_SHAPES},
+    {"profile_memory", .setting = SETTING_MEMORY},
+    {"with_stack", .setting = SETTING_STACKS},
+    {.key = "schemaVersion"},
+    {.key = "traceEvents"},
+    {.key = "traceName"},
+    {.key = "displayTimeUnit"},
+    {"baseTimeNanoseconds", .read = read_base_time},
+};
+
+static size_t find_member(Slice key) {
+  size_t i = 0;
+  while (i < COUNT_OF(MEMBERS) && !slice_equals(key, MEMBERS[i].key))
+    i++;
+  return i;
+}
+
+bool metadata_is_known(Slice key) {
+  return find_member(key) < COUNT_OF(MEMBERS);
+}
+
+bool metadata_apply(Trace *trace, Slice key, Slice value) {
+  size_t i = find_member(key);
+  if (i == COUNT_OF(MEMBERS))
+    return true;
+  if (slice_equals(value, "1") || slice_equals(value, "true"))
+    trace->settings |= MEMBERS[i].setting;
+  if (!MEMBERS[i].read)
+    return true;
+  json_t *parsed = json_loadb(value.begin, slice_length(value), JSON_DECODE_ANY, NULL);
+  if (!parsed)
+    return false;
+  MEMBERS[i].read(trace, parsed);
+  json_decref(parsed);
+  return true;
+}

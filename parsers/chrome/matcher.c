@@ -1,0 +1,286 @@
+// The scanner's fast path: reads events that match a learned template. It is compiled once for each
+// instruction set. Anything unusual makes it give up on the event, which the scanner then reads the slow way.
+#include "parsers/chrome/matchers.h"
+
+#include "base/sort.h"
+#include "parsers/chrome/vector.h"
+
+#ifdef MATCHER_AVX2
+#define MATCH_EVENTS match_events_avx2
+#else
+#define MATCH_EVENTS match_events_portable
+#endif
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+static inline unsigned first_bit(uint64_t mask) {
+  return (unsigned)__builtin_ctzll(mask);
+}
+
+static inline uint64_t before_first_bit(uint64_t mask) {
+  return ~mask & (mask - 1);
+}
+
+// A literal holds no NUL, so it cannot match past the end of the text.
+ALWAYS_INLINE bool literal_matches(const char *p, const char *literal, size_t length) {
+  for (; length >= VECTOR_BYTES; length -= VECTOR_BYTES, p += VECTOR_BYTES, literal += VECTOR_BYTES)
+    if (vector_equal(vector_load(p), vector_load(literal)) != UINT64_MAX >> (64 - VECTOR_BYTES))
+      return false;
+  return (~vector_equal(vector_load(p), vector_load(literal)) & (((uint64_t)1 << length) - 1)) == 0;
+}
+
+// The skip functions return the end of what they skip, or NULL where only the slow way will do.
+
+ALWAYS_INLINE const char *skip_string(const char *p) {
+  for (p++;;) {
+    Vector bytes = vector_load(p);
+    uint64_t stops = vector_find(bytes, '"') | vector_find(bytes, '\\') | vector_find(bytes, '\0');
+    if (!stops) {
+      p += VECTOR_BYTES;
+      continue;
+    }
+    p += first_bit(stops);
+    if (LIKELY(*p == '"'))
+      return p + 1;
+    if (*p == '\0' || p[1] == '\0')
+      return NULL;
+    p += 2;
+  }
+}
+
+static inline uint64_t braces_and_oddities(Vector bytes) {
+  return vector_find(bytes, '{') | vector_find(bytes, '}') | vector_find(bytes, '\\') |
+         vector_find(bytes, '\0');
+}
+
+// Skips to the brace that closes the object. A brace after an odd number of quotes is in a string, or the
+// quotes are broken; telling which is left to the slow way, so damage cannot swallow the next event.
+ALWAYS_INLINE const char *skip_members(const char *p) {
+  enum { MOST_OBJECTS = 16 };
+  for (int quotes = 0, depth = 0, objects = 0;;) {
+    Vector bytes = vector_load(p);
+    uint64_t stops = braces_and_oddities(bytes);
+    quotes += __builtin_popcountll(vector_find(bytes, '"') & before_first_bit(stops));
+    if (!stops) {
+      p += VECTOR_BYTES;
+      continue;
+    }
+    p += first_bit(stops);
+    if (quotes & 1) {
+      if (*p != '\\' || p[1] == '\0')
+        return NULL;
+      p++;
+    } else if (*p == '}') {
+      if (depth-- == 0)
+        return p;
+    } else if (*p == '{' && objects++ < MOST_OBJECTS) {
+      depth++;
+    } else {
+      return NULL;
+    }
+    p++;
+  }
+}
+
+// Sets each bit to the parity of those up to it: from the quotes, this gives the bytes in strings.
+static inline uint64_t running_parity(uint64_t mask) {
+  for (int shift = 1; shift < VECTOR_BYTES; shift *= 2)
+    mask ^= mask << shift;
+  return mask;
+}
+
+static const char *skip_array(const char *p) {
+  uint64_t starts_in_string = 0;
+  for (int depth = 0;; p += VECTOR_BYTES) {
+    Vector bytes = vector_load(p);
+    uint64_t in_string = running_parity(vector_find(bytes, '"')) ^ starts_in_string;
+    uint64_t stops = braces_and_oddities(bytes), plain = ~in_string & before_first_bit(stops);
+    uint64_t opens = vector_find(bytes, '[') & plain, closes = vector_find(bytes, ']') & plain;
+    for (; closes; closes &= closes - 1)
+      if (--depth + __builtin_popcountll(opens & before_first_bit(closes)) == 0)
+        return p + first_bit(closes) + 1;
+    if (stops)
+      return NULL;
+    depth += __builtin_popcountll(opens);
+    starts_in_string = -(in_string >> (VECTOR_BYTES - 1) & 1);
+  }
+}
+
+// How many digits stand at `p`, counting no further than one vector.
+static inline unsigned digit_count(const char *p) {
+  return first_bit(~vector_digits(vector_load(p)));
+}
+
+static inline bool ends_value(char c) {
+  return c == ',' || c == '}' || c == '\n';
+}
+
+static const char *skip_slowly(const Batch *batch, const char *p, ScanStatus (*skip)(JsonCursor *)) {
+  JsonCursor cursor = {p, batch->text.end, false};
+  return skip(&cursor) == SCAN_OK && !cursor.forgave ? cursor.p : NULL;
+}
+
+ALWAYS_INLINE const char *skip_value(const Batch *batch, const char *p) {
+  const char *end = NULL;
+  if (*p == '"')
+    return skip_string(p);
+  if (*p == '[') {
+    end = skip_array(p);
+  } else if (is_digit(*p)) {
+    end = p + digit_count(p);
+    if (*end == '.')
+      end += 1 + digit_count(end + 1);
+    end = ends_value(*end) ? end : NULL;
+  } else if (*p == '{') {
+    end = skip_members(p + 1);
+    end = end ? end + 1 : NULL;
+  }
+  return LIKELY(end) ? end : skip_slowly(batch, p, json_skip_value);
+}
+
+// The value of 1 to 8 digits: pairs, then fours, then all eight are combined within one word.
+static inline uint64_t word_value(const char *p, unsigned count) {
+  uint64_t word = (load_u64(p) & 0x0F0F0F0F0F0F0F0FU) << (64 - 8 * count);
+  word = (word * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FFU;
+  word = (word * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFFU;
+  return word * ((uint64_t)10000 << 32 | 1) >> 32;
+}
+
+// Reads up to 16 digits. Returns their end, or NULL.
+ALWAYS_INLINE const char *read_digits(const char *p, int64_t *value) {
+  unsigned count = digit_count(p);
+  if (count - 1 < 8)
+    *value = (int64_t)word_value(p, count);
+  else if (count - 1 < 16)
+    *value = (int64_t)(word_value(p, count - 8) * 100000000 + word_value(p + count - 8, 8));
+  else
+    return NULL;
+  return p + count;
+}
+
+ALWAYS_INLINE const char *read_integer(const char *p, int64_t *value) {
+  bool negative = *p == '-';
+  const char *end = negative ? read_digits(p + 1, value) : read_digits(p, value);
+  if (!end || !ends_value(*end))
+    return NULL;
+  *value = negative ? -*value : *value;
+  return end;
+}
+
+ALWAYS_INLINE const char *read_plain_time(const char *p, int64_t *nanoseconds) {
+  int64_t microseconds;
+  if (!(p = read_digits(p, &microseconds)) || microseconds >= TIME_LIMIT / 1000)
+    return NULL;
+  *nanoseconds = microseconds * 1000;
+  if (*p++ != '.')
+    return p - 1;
+  unsigned count = digit_count(p);
+  uint64_t digits = load_u64(p) & 0x0F0F0F0F & (count < 4 ? ((uint64_t)1 << 8 * count) - 1 : UINT64_MAX);
+  *nanoseconds +=
+      (int64_t)((digits & 0xF) * 100 + (digits >> 8 & 0xF) * 10 + (digits >> 16 & 0xF) + (digits >> 24 >= 5));
+  return p + count;
+}
+
+ALWAYS_INLINE const char *read_time(const char *p, int64_t *nanoseconds) {
+  if (LIKELY(*p != '"'))
+    return (p = read_plain_time(p, nanoseconds)) && ends_value(*p) ? p : NULL;
+  return (p = read_plain_time(p + 1, nanoseconds)) && *p == '"' ? p + 1 : NULL;
+}
+
+static __attribute__((noinline)) const char *fill_any_hole(Batch *batch, RawEvent *event, Segment segment,
+                                                           const char *p) {
+  const char *end = skip_value(batch, p);
+  return end && batch_fill_hole(batch, event, (Hole){{p, end}, segment.type, segment.arg}) ? end : NULL;
+}
+
+ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment segment, const char *p) {
+  const char *end = NULL;
+  int64_t number;
+  switch (segment.type) {
+  case HOLE_NAME:
+    if (LIKELY(*p == '"' && (end = skip_string(p))))
+      event->name = pool_intern(&batch->values, p, (size_t)(end - p));
+    break;
+  case HOLE_START:
+    end = read_time(p, &event->start);
+    break;
+  case HOLE_DURATION:
+    end = read_time(p, &event->duration);
+    break;
+  case HOLE_ID:
+    end = read_integer(p, &event->id);
+    break;
+  case HOLE_NUMBER_ARG:
+    if ((end = read_integer(p, &number)))
+      vec_push(&batch->args, (RawArg){number, segment.arg});
+    break;
+  case HOLE_VALUE:
+    return skip_value(batch, p);
+  case HOLE_REST:
+    end = skip_members(p);
+    return LIKELY(end) ? end : skip_slowly(batch, p, json_skip_members);
+  default:
+    break;
+  }
+  return LIKELY(end) ? end : fill_any_hole(batch, event, segment, p);
+}
+
+// Returns the end of the event, or NULL if the template does not fit it.
+ALWAYS_INLINE const char *match(Batch *batch, const Template *template, RawEvent *event, const char *p) {
+  *event = template->fixed;
+  if (template->has_thread_holes)
+    batch->pid = batch->tid = (Slice){0};
+  for (const Segment *segment = template->segments;; segment++) {
+    if (!literal_matches(p, template->literals + segment->literal_offset, segment->literal_length))
+      return NULL;
+    p += segment->literal_length;
+    if (segment->type == HOLE_NONE)
+      break;
+    if (!(p = fill_hole(batch, event, *segment, p)))
+      return NULL;
+  }
+  // Without a comma after it, the brace may have been inside a broken name.
+  for (const char *next = p; *next != ','; next++)
+    if (!is_space(*next))
+      return NULL;
+  return p;
+}
+
+// The templates in the order in which to try them: the likely successors, then all.
+static inline Template *candidate(const Templates *templates, const Template *previous, size_t attempt) {
+  if (attempt < COUNT_OF(previous->successors))
+    return previous->successors[attempt];
+  attempt -= COUNT_OF(previous->successors);
+  return attempt < templates->count ? templates->items[attempt] : NULL;
+}
+
+const char *MATCH_EVENTS(Templates *templates, Batch *batch, const char *p, const char *stop) {
+  Template *previous = templates->previous;
+  while (previous && p < stop) {
+    vec_reserve(&batch->events, batch->events.count + 1);
+    RawEvent *event = &batch->events.items[batch->events.count];
+    size_t first_arg = batch->args.count, attempt = 0;
+    Template *template;
+    const char *end = NULL;
+    while ((template = candidate(templates, previous, attempt)) &&
+           !(end = match(batch, template, event, p))) {
+      batch->args.count = first_arg;
+      attempt++;
+    }
+    if (!template)
+      break;
+    if (attempt > 0) {
+      previous->successors[1] = previous->successors[0];
+      previous->successors[0] = template;
+    }
+    if (template->has_thread_holes)
+      event->thread = batch_intern_thread(batch);
+    event->offset = (uint32_t)(p - batch->text.begin);
+    batch->events.count += template->is_kept;
+    batch->roles |= ROLE_BIT(event->role);
+    previous = template;
+    p = end;
+  }
+  templates->previous = previous;
+  return p;
+}

@@ -1,0 +1,23 @@
+#include "parsers/chrome/matchers.h"
+
+size_t matchers_available(Matcher matchers[MATCHER_LIMIT]) {
+  size_t count = 0;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+    matchers[count++] = (Matcher){"avx2", match_events_avx2};
+#endif
+  matchers[count++] = (Matcher){"portable", match_events_portable};
+  return count;
+}
+
+Matcher matcher_named(const char *name) {
+  Matcher matchers[MATCHER_LIMIT];
+  for (size_t i = 0, count = matchers_available(matchers); i < count; i++)
+    if (compare_text(name, matchers[i].name) == 0)
+      return matchers[i];
+  return matchers[0];
+}
+
+Matcher matcher_chosen(void) {
+  return matcher_named(getenv("TRACECSV_VECTOR"));
+}

@@ -1,0 +1,23 @@
+// What an event's phase and category mean, and so which of its members must be read.
+#pragma once
+
+#include "parsers/builder/dialect.h"
+
+typedef enum {
+  PHASE_SPAN,
+  PHASE_BEGIN,
+  PHASE_END,
+  PHASE_ASYNC,
+  PHASE_INSTANT, // its name gives its role
+  PHASE_FLOW,
+  PHASE_METADATA,
+  PHASE_IGNORED,
+} Phase;
+
+typedef struct {
+  uint8_t phase, role;
+  bool is_kept;        // else only its role is noted
+  bool reads_category; // else the phase alone decided
+} Meaning;
+
+Meaning meaning_of(Slice phase, Slice category, const TraceNeeds *needs);

@@ -1,0 +1,115 @@
+#include "parsers/chrome/template.h"
+
+static void add_hole(Holes *holes, HoleType type, int arg, Slice text) {
+  vec_push(holes, (Hole){text, (uint8_t)type, (uint8_t)arg});
+}
+
+static void find_arg_holes(Holes *holes, const EventMembers *event, unsigned role, const TraceNeeds *needs) {
+  Slice args = event->value[MEMBER_ARGS];
+  const char *id_key = dialect_id_key(role);
+  uint64_t wanted = dialect_wanted_args(role, needs);
+  if (*args.begin != '{' || (!id_key && !wanted)) {
+    add_hole(holes, HOLE_VALUE, 0, args);
+    return;
+  }
+  for (ArgWalk walk = args_walk(event); args_next(&walk);) {
+    Slice key = walk.key, value = walk.value;
+    size_t before = holes->count;
+    if (id_key && slice_equals_ignoring_case(key, id_key)) {
+      add_hole(holes, HOLE_ID, 0, value);
+      id_key = NULL;
+    }
+    for (uint64_t matches = dialect_match_args(key, wanted, needs); matches; matches &= matches - 1) {
+      int arg = __builtin_ctzll(matches);
+      add_hole(holes, arg < ARG_FIRST_TEXT ? HOLE_NUMBER_ARG : HOLE_TEXT_ARG, arg, value);
+      wanted &= ~ARG_BIT(arg);
+    }
+    if (holes->count == before)
+      add_hole(holes, HOLE_VALUE, 0, value);
+    if (!id_key && !wanted) {
+      add_hole(holes, HOLE_REST, 0, (Slice){value.end, args.end - 1});
+      return;
+    }
+  }
+}
+
+static unsigned needed_members(Meaning meaning) {
+  unsigned needed = MEMBER_BIT(MEMBER_PH) | (meaning.reads_category ? MEMBER_BIT(MEMBER_CAT) : 0);
+  if (!meaning.is_kept || meaning.phase == PHASE_ASYNC)
+    return needed;
+  needed |= MEMBER_BIT(MEMBER_PID) | MEMBER_BIT(MEMBER_TID) | MEMBER_BIT(MEMBER_TS);
+  if (meaning.phase == PHASE_FLOW)
+    return needed | MEMBER_BIT(MEMBER_ID);
+  needed |= MEMBER_BIT(MEMBER_NAME) | MEMBER_BIT(MEMBER_ARGS);
+  return meaning.phase == PHASE_SPAN ? needed | MEMBER_BIT(MEMBER_DUR) : needed;
+}
+
+void template_find_holes(Holes *holes, const EventMembers *event, Meaning meaning, const TraceNeeds *needs,
+                         bool thread_varies) {
+  static const HoleType HOLE_OF[] = {
+      [MEMBER_PH] = HOLE_NONE,      [MEMBER_CAT] = HOLE_NONE, [MEMBER_NAME] = HOLE_NAME,
+      [MEMBER_PID] = HOLE_PID,      [MEMBER_TID] = HOLE_TID,  [MEMBER_TS] = HOLE_START,
+      [MEMBER_DUR] = HOLE_DURATION, [MEMBER_ID] = HOLE_ID};
+  holes->count = 0;
+  unsigned needed = needed_members(meaning);
+  vec_each (member, &event->members) {
+    bool is_thread = member->key == MEMBER_PID || member->key == MEMBER_TID;
+    if (!(needed & MEMBER_BIT(member->key)))
+      add_hole(holes, HOLE_VALUE, 0, member->value);
+    else if (member->key == MEMBER_ARGS)
+      find_arg_holes(holes, event, meaning.role, needs);
+    else if (is_thread ? thread_varies : HOLE_OF[member->key] != HOLE_NONE)
+      add_hole(holes, HOLE_OF[member->key], 0, member->value);
+    needed &= ~MEMBER_BIT(member->key);
+    // Only now may the rest be skipped unseen: another event could have a needed key that this one lacks.
+    if (!needed && member != &vec_last(&event->members)) {
+      add_hole(holes, HOLE_REST, 0, (Slice){member->value.end, event->end - 1});
+      return;
+    }
+  }
+}
+
+static bool fits(Slice text, const Holes *holes) {
+  size_t literal_bytes = slice_length(text);
+  const char *previous_end = text.begin;
+  vec_each (hole, holes) {
+    if (hole->text.begin < previous_end) // one value fills two fields
+      return false;
+    literal_bytes -= slice_length(hole->text);
+    previous_end = hole->text.end;
+  }
+  return holes->count < TEMPLATE_SEGMENTS && literal_bytes <= TEMPLATE_BYTES;
+}
+
+static void set_text(Template *template, Slice text, const Holes *holes) {
+  size_t offset = 0;
+  for (size_t i = 0; i <= holes->count; i++) {
+    Hole hole = i < holes->count ? holes->items[i] : (Hole){{text.end, text.end}, HOLE_NONE, 0};
+    size_t length = (size_t)(hole.text.begin - text.begin);
+    memcpy(template->literals + offset, text.begin, length);
+    template->segments[i] = (Segment){(uint16_t)offset, (uint16_t)length, hole.type, hole.arg};
+    offset += length;
+    text.begin = hole.text.end;
+  }
+}
+
+void templates_learn(Templates *templates, Slice text, const Holes *holes, RawEvent fixed, bool is_kept,
+                     bool thread_varies) {
+  if (!fits(text, holes))
+    return;
+  size_t index = templates->learned++ % MOST_TEMPLATES;
+  if (index == templates->count)
+    templates->items[templates->count++] = NEW_ZEROED(Template, 1);
+  Template *template = templates->previous = templates->items[index];
+  set_text(template, text, holes);
+  template->fixed = fixed;
+  template->is_kept = is_kept;
+  template->has_thread_holes = thread_varies &&is_kept;
+  template->successors[0] = template->successors[1] = template;
+}
+
+void templates_free(Templates *templates) {
+  for (size_t i = 0; i < templates->count; i++)
+    free(templates->items[i]);
+  *templates = (Templates){0};
+}

@@ -1,0 +1,13 @@
+// Who gets what an input holds, on any thread. Each trace or set of sheets is freed once it has been taken.
+#pragma once
+
+#include "model/trace.h"
+#include "parsers/summary/sheet.h"
+
+typedef struct {
+  const TraceNeeds *needs;
+  unsigned threads;
+  bool (*take_trace)(void *context, Trace *trace, Error *error);
+  bool (*take_sheets)(void *context, Sheets *sheets, Error *error); // printed tables and CSVs
+  void *context;
+} Recipient;

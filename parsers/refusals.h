@@ -1,0 +1,8 @@
+// Files that no reader knows, and what to tell their user.
+#pragma once
+
+#include "base/error.h"
+
+// Both return false, with what it is and what to do, if the first bytes are of such a file.
+bool refuse_binary(Slice head, Error *error);
+bool refuse_other_json(Slice head, Error *error);
