@@ -28,6 +28,9 @@ target_compile_definitions(test_support PUBLIC
 # One program for each folder.
 function(add_test_folder folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  if(NOT sources)
+    return()
+  endif()
   add_executable(test_${folder} ${sources})
   set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(test_${folder} test_support ${ARGN})
@@ -45,6 +48,7 @@ if(TRACECSV_SANITIZE STREQUAL thread)
 endif()
 
 add_test_folder(base)
+add_test_folder(formats parsers)
 add_test_folder(analyzers analyzers)
 if(TARGET tracebench)
   add_test_folder(engine workloads parsers)
