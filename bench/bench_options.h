@@ -12,7 +12,9 @@ typedef enum {
   FOR_GRAPH = 16,
   FOR_SCRIPT = 32,
   FOR_RUN = 64,
-  FOR_GRAPH_TEXT = 128
+  FOR_GRAPH_TEXT = 128,
+  FOR_MODELS = 256,
+  FOR_WORKLOADS = 512
 } BenchGroup;
 
 typedef struct BenchOptions BenchOptions;
@@ -34,8 +36,8 @@ struct BenchOptions {
   bool wants_help, wants_version, quiet, prints_config, uses_jit, gzips, skips_profile, is_optimized,
       prints_code, prints_modules;
   size_t threads, runs;
-  const char *device, *seed, *folder, *config, *variant, *save_folder, *onnx_path, *function, *run_inputs,
-      *trace_inputs, *shape;
+  const char *device, *seed, *folder, *config, *variant, *dtype, *mode, *save_folder, *onnx_path, *function,
+      *run_inputs, *trace_inputs, *shape;
 };
 
 extern const OptionTable BENCH_OPTIONS;

@@ -8,7 +8,7 @@
 #include "workloads/engine/jit/tracer.h"
 
 typedef struct {
-  Engine *engine;
+  Setup setup;
   TracedModel script;
   Interpreter *interpreter;
   Vec(Argument) args;
@@ -45,7 +45,7 @@ static Tensor *tensor_of_json(Engine *engine, const json_t *json) {
 // NOTHING if it does not fit the type.
 static Argument argument_of_json(Invocation *call, const json_t *json, TypeKind kind) {
   if (kind == TYPE_TENSOR)
-    return TENSOR(tensor_of_json(call->engine, json));
+    return TENSOR(tensor_of_json(call->setup.engine, json));
   if (kind == TYPE_BOOL)
     return json_is_boolean(json) ? FLAG(json_is_true(json)) : NOTHING;
   if (kind != TYPE_LIST)
@@ -55,7 +55,7 @@ static Argument argument_of_json(Invocation *call, const json_t *json, TypeKind 
   TensorList *list = NEW_ZEROED(TensorList, 1);
   vec_push(&call->lists, list);
   for (size_t i = 0; i < json_array_size(json); i++) {
-    vec_push(list, tensor_of_json(call->engine, json_array_get(json, i)));
+    vec_push(list, tensor_of_json(call->setup.engine, json_array_get(json, i)));
     if (!vec_last(list))
       return NOTHING;
   }
@@ -96,21 +96,21 @@ static void show(Graph *graph, const BenchOptions *options) {
 }
 
 static bool run_or_trace(Invocation *call, const BenchOptions *options, Error *error) {
-  if (!(call->engine = open_engine(options, true, error)) ||
+  if (!setup_open_engine(&call->setup, options, true, error) ||
       !read_inputs(call, options->run_inputs ? options->run_inputs : options->trace_inputs, error))
     return false;
   if (options->trace_inputs && block_outputs(call->script.graph.body)->items[0]->type->kind == TYPE_LIST)
     return fail(error, "a function that returns a list can be scripted, but not traced");
   if (options->run_inputs && options->is_optimized)
     graph_optimize(&call->script.graph);
-  call->interpreter = interpreter_new(&call->script, call->engine, NULL);
+  call->interpreter = interpreter_new(&call->script, call->setup.engine, NULL);
   if (options->run_inputs) {
     show_value(invoke(call));
     return true;
   }
   TracedModel traced = {0};
   Notes warnings = {0};
-  trace_function(&traced, call->engine,
+  trace_function(&traced, call->setup.engine,
                  (TracedCall){call->names.items, call->args.items, call->args.count, invoke, call},
                  &warnings);
   show_warnings(&warnings);
@@ -149,7 +149,6 @@ bool show_script(const BenchOptions *options, Error *error) {
   vec_free(&call.names);
   interpreter_free(call.interpreter);
   traced_model_free(&call.script);
-  if (call.engine)
-    engine_free(call.engine);
+  setup_close(&call.setup);
   return succeeded;
 }

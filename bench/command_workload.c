@@ -1,14 +1,12 @@
 // Runs a workload or a saved model under the profiler, or times it without.
 #include "analyzers/durations.h"
+#include "bench/export.h"
+#include "bench/runs.h"
 #include "bench/saved_model.h"
 #include "bench/setup.h"
 #include "bench/summary.h"
 #include "cli/messages.h"
 
-#include <errno.h>
-#include <spawn.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -56,6 +54,8 @@ static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
     return false;
   profile.folder = options->folder;
   profile.gzip = options->gzips;
+  if (profile.wait + profile.warmup == 0)
+    job_rehearse(job);
   bool is_working = traceprof_start(&profile);
   while (is_working && job->step < job->step_count) {
     take_step(job);
@@ -97,56 +97,39 @@ static bool run_here(const Setup *setup, const BenchOptions *options, Error *err
     time_job(&job);
   else if (succeeded)
     succeeded = profile_job(&job, options, error);
+  succeeded = succeeded && export_model(&job, options, options->uses_jit, error);
   job_close(&job);
   return succeeded;
 }
 
-// A later option wins, so the child gets the same arguments and a few more.
-static bool run_in_child(const BenchOptions *options, Error *error) {
-  Vec(char *) arguments = {0};
-  int taken = 0;
-  for (; taken < options->argc && strcmp(options->argv[taken], "--") != 0; taken++)
-    vec_push(&arguments, options->argv[taken]);
-  vec_push(&arguments, "--runs=1");
-  vec_push(&arguments, "--quiet");
-  for (; taken < options->argc; taken++)
-    vec_push(&arguments, options->argv[taken]);
-  vec_push(&arguments, NULL);
-  pid_t child;
-  int status = 0, failure = posix_spawn(&child, "/proc/self/exe", NULL, NULL, arguments.items, environ);
-  vec_free(&arguments);
-  if (failure || waitpid(child, &status, 0) != child)
-    return fail(error, "cannot start a run: %s", strerror(failure ? failure : errno));
-  if (WIFSIGNALED(status))
-    return fail(error, "a run was ended by a signal: %s", strsignal(WTERMSIG(status)));
-  return status == 0 || fail(error, "a run failed");
-}
-
-// Each run reads the file anew, and a pipe is empty by then.
-static bool check_config_for_runs(const BenchOptions *options, Error *error) {
-  struct stat status;
-  return options->runs == 1 || !options->config ||
-         (strcmp(options->config, "-") != 0 && stat(options->config, &status) == 0 &&
-          S_ISREG(status.st_mode)) ||
-         fail(error, "with --runs, --config must name a file, not a pipe");
+static void say_device(const Setup *setup) {
+  const Backend *backend = setup->backend;
+  const Settings *settings = &setup->settings;
+  Dtype dtype = workload_dtype(settings, backend);
+  printf("device: %s\n", backend->name);
+  if (dtype != FLOAT32)
+    printf("dtype: autocast to %s%s\n", dtype_name(dtype),
+           dtype == backend->narrow_dtype || backend->narrows_all
+               ? ""
+               : ", which only rounds here: the arithmetic is fp32's, and no faster");
+  else if (setting_is(settings, "net.variant", "after") && setting_is(settings, "net.dtype", "auto"))
+    puts("dtype: fp32, since the processor has no bf16");
+  if (*setting_text(settings, "data.path") && setting_is(settings, "data.mode", "fake"))
+    say("note", "the data is fake; data.path counts only with data.mode=dataset");
 }
 
 static bool run_all(const Setup *setup, const BenchOptions *options, Error *error) {
   if (!options->quiet)
-    printf("device: %s\n", setup->engine->backend->name);
-  if (!options->quiet && *setting_text(&setup->settings, "data.path") &&
-      strcmp(setting_text(&setup->settings, "data.mode"), "fake") == 0)
-    say("note", "the data is fake; data.path counts only with data.mode=dataset");
+    say_device(setup);
   Pool earlier = traces_in(options->folder);
-  bool succeeded = options->runs > 1 || run_here(setup, options, error);
-  for (size_t run = 1; run <= options->runs && options->runs > 1 && succeeded; run++) {
-    if (!options->quiet)
-      printf("run %zu of %zu\n", run, options->runs);
-    fflush(stdout);
-    succeeded = run_in_child(options, error);
-  }
-  succeeded = succeeded && (options->skips_profile ||
-                            summarize_new_traces(options->folder, &earlier, options->quiet, error));
+  Processes processes = {0};
+  if (options->runs == 1)
+    vec_push(&processes, getpid());
+  bool succeeded =
+      (options->runs == 1 ? run_here(setup, options, error)
+                          : runs_perform(options, setup->backend, &processes, error)) &&
+      (options->skips_profile || summarize_new_traces(options->folder, &earlier, options->quiet, error));
+  vec_free(&processes);
   pool_free(&earlier);
   return succeeded;
 }
@@ -161,7 +144,7 @@ static bool run(const BenchOptions *options, const Workload *workload, Error *er
   if (succeeded && options->prints_config)
     print_settings(&setup.settings);
   else if (succeeded)
-    succeeded = check_config_for_runs(options, error) && run_all(&setup, options, error);
+    succeeded = runs_check(options, error) && export_check(options, error) && run_all(&setup, options, error);
   setup_close(&setup);
   return succeeded;
 }

@@ -1,24 +1,37 @@
 #include "bench/setup.h"
 
-#include "analyzers/analysis.h"
 #include "parsers/json_file.h"
 
 #include <errno.h>
 
-Engine *open_engine(const BenchOptions *options, bool on_cpu, Error *error) {
-  enum { AUTO, CPU, CUDA };
-  size_t device;
+static bool read_seed(const BenchOptions *options, uint64_t *seed, Error *error) {
   char *end;
   errno = 0;
-  uint64_t seed = strtoull(options->seed, &end, 10);
-  if (!is_digit(*options->seed) || *end || errno == ERANGE)
-    return error_set(error, "--seed takes a whole number below 2^64, not '%s'", options->seed), NULL;
-  if (!choose("--device", options->device, (const char *[]){"auto", "cpu", "cuda"}, 3, &device, error))
-    return NULL;
-  Backend *backend = on_cpu || device == CPU ? NULL : cuda_backend_open(error);
-  if (!backend && device == CUDA)
+  *seed = strtoull(options->seed, &end, 10);
+  return (is_digit(*options->seed) && !*end && errno != ERANGE) ||
+         fail(error, "--seed takes a whole number below 2^64, not '%s'", options->seed);
+}
+
+// A GPU may admit one process at a time, so one that only starts the runs must leave it alone.
+static Backend *open_backend(const BenchOptions *options, bool on_cpu, Error *error) {
+  bool needs_gpu = strcasecmp(options->device, "cuda") == 0,
+       takes_any = strcasecmp(options->device, "auto") == 0;
+  if (!needs_gpu && !takes_any && strcasecmp(options->device, "cpu") != 0)
+    return error_set(error, "--device takes auto, cpu or cuda, not '%s'", options->device), NULL;
+  Backend *gpu = on_cpu || !(needs_gpu || takes_any) ? NULL
+                 : options->runs > 1                 ? cuda_backend_describe(error)
+                                                     : cuda_backend_open(error);
+  if (!gpu && needs_gpu)
     return error_locate(error, "--device cuda"), NULL;
-  return engine_new(backend ? backend : cpu_backend_open((unsigned)options->threads), seed);
+  return gpu ? gpu : cpu_backend_open((unsigned)options->threads);
+}
+
+bool setup_open_engine(Setup *setup, const BenchOptions *options, bool on_cpu, Error *error) {
+  uint64_t seed;
+  if (!read_seed(options, &seed, error) || !(setup->backend = open_backend(options, on_cpu, error)))
+    return false;
+  setup->engine = options->runs > 1 ? NULL : engine_new(setup->backend, seed);
+  return true;
 }
 
 static bool read_config(Settings *settings, const char *path, Error *error) {
@@ -41,11 +54,13 @@ bool setup_open(Setup *setup, const BenchOptions *options, const Workload *workl
   *setup = (Setup){.workload = workload ? workload : workload_named(options->subject)};
   if (!setup->workload)
     return fail(error, "there is no workload '%s'; tracebench --help lists them", options->subject);
-  if (!(setup->engine = open_engine(options, on_cpu, error)))
+  if (!setup_open_engine(setup, options, on_cpu, error))
     return false;
-  setup->settings = workload_settings(setup->workload, setup->engine->backend->device >= 0);
+  setup->settings = workload_settings(setup->workload, setup->backend->device >= 0);
   if ((options->config && !read_config(&setup->settings, options->config, error)) ||
-      (options->variant && !set_variant(&setup->settings, options->variant, error)))
+      (options->variant && !set_variant(&setup->settings, options->variant, error)) ||
+      (options->dtype && !settings_set_value(&setup->settings, "net.dtype", options->dtype, error)) ||
+      (options->mode && !settings_set_value(&setup->settings, "train.mode", options->mode, error)))
     return false;
   vec_each (assignment, &options->overrides)
     if (!settings_set(&setup->settings, *assignment, error))
@@ -57,6 +72,8 @@ void setup_close(Setup *setup) {
   settings_free(&setup->settings);
   if (setup->engine)
     engine_free(setup->engine);
+  else if (setup->backend)
+    setup->backend->close(setup->backend);
 }
 
 void print_settings(const Settings *settings) {

@@ -5,12 +5,13 @@
 
 typedef struct {
   const Workload *workload;
-  Engine *engine;
+  Backend *backend;
+  Engine *engine; // NULL with --runs, where other processes do the work
   Settings settings;
 } Setup;
 
-// With `on_cpu`, --device is not asked.
-Engine *open_engine(const BenchOptions *options, bool on_cpu, Error *error);
+// Fills in only the back end and the engine. With `on_cpu`, --device is not asked.
+bool setup_open_engine(Setup *setup, const BenchOptions *options, bool on_cpu, Error *error);
 // A NULL `workload` is the one that the options name. Close the setup even if this fails.
 bool setup_open(Setup *setup, const BenchOptions *options, const Workload *workload, bool on_cpu,
                 Error *error);

@@ -1,5 +1,8 @@
 #include "workloads/images.h"
 
+#include "workloads/engine/random.h"
+#include "workloads/engine/transfer.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <zlib.h>

@@ -1,5 +1,4 @@
 // LeNet-5, trained on fake images or on a data set such as MNIST.
-#include "workloads/engine/autograd.h"
 #include "workloads/workload.h"
 
 #include <unistd.h>
@@ -36,12 +35,11 @@ static bool build(Job *job, Error *error) {
   net->fc1 = linear_layer(job->model, "fc1", 16 * pooled * pooled, 120);
   net->fc2 = linear_layer(job->model, "fc2", 120, 84);
   net->fc3 = linear_layer(job->model, "fc3", 84, CLASSES);
-  job->optimizer = job_new_optimizer(job);
 
   job->input = tensor_new(job->engine, FLOAT32,
                           SHAPE(setting_integer(settings, "train.batch_size"), channels, size, size));
   job->target = tensor_new(job->engine, INT32, SHAPE(size_of(job->input, 0)));
-  if (strcmp(setting_text(settings, "data.mode"), "fake") == 0)
+  if (setting_is(settings, "data.mode", "fake"))
     images_make_up(&job->images, job->engine, job->input->shape, CLASSES);
   else if (!images_read_idx(&job->images, setting_text(settings, "data.path"), job->input->shape, CLASSES,
                             error))
@@ -55,39 +53,33 @@ static void load_batch(Job *job) {
   images_load_batch(&job->images, job->step, job->input, job->target);
 }
 
-static Tensor *train_batch(Job *job) {
-  optimizer_zero_grad(job->optimizer);
-  Tensor *loss = cross_entropy(run_model(job, job->input), job->target);
-  backward(loss);
-  optimizer_step(job->optimizer);
-  return loss;
-}
-
 // Reading the loss waits for the device, so only the first and the last are shown.
-static void show_progress(Job *job, Tensor *loss) {
+static void show_progress(Job *job, Tensor *result) {
   static const char BAR[] = "##############################";
   enum { CELLS = sizeof BAR - 1 };
   int64_t done = job->step + 1, cells = CELLS * done / job->step_count;
   if (!job->log)
     return;
   bool is_terminal = isatty(fileno(job->log));
-  if (done == 1 || done == job->step_count)
-    fprintf(job->log, "%sbatch %jd/%jd: loss %.4f\n", is_terminal ? "\r\x1B[K" : "", (intmax_t)done,
-            (intmax_t)job->step_count, tensor_item(loss));
-  else if (is_terminal && cells > CELLS * job->step / job->step_count)
+  if (done == 1 || done == job->step_count) {
+    fprintf(job->log, "%sbatch %jd/%jd: ", is_terminal ? "\r\x1B[K" : "", (intmax_t)done,
+            (intmax_t)job->step_count);
+    job_log_result(job, result);
+  } else if (is_terminal && cells > CELLS * job->step / job->step_count) {
     fprintf(job->log, "\r[%-*.*s] %jd/%jd", CELLS, (int)cells, BAR, (intmax_t)done,
             (intmax_t)job->step_count);
+  }
   fflush(job->log);
 }
 
-const Workload LENET = {"lenet",
-                        "train LeNet on fake images or an IDX data set",
-                        .defaults =
-                            "train.batch_size=64 train.lr=0.001 train.optimizer=adam net.dropout_in=0.1 "
-                            "data.mode=fake data.path= data.channels=1 data.size=32 profile.wait=2 "
-                            "profile.warmup=2 profile.active=0 profile.repeat=1 profile.n_batches=20",
-                        .steps_key = "profile.n_batches",
-                        .build = build,
-                        .step = train_batch,
-                        .before_step = load_batch,
-                        .after_step = show_progress};
+const Workload LENET = {
+    "lenet",
+    "train LeNet on fake images or an IDX data set",
+    .defaults = "train.batch_size=64 train.lr=0.001 train.optimizer=adam train.mode=train net.dropout_in=0.1 "
+                "data.mode=fake data.path= data.channels=1 data.size=32 profile.wait=2 "
+                "profile.warmup=2 profile.active=0 profile.repeat=1 profile.n_batches=20",
+    .steps_key = "profile.n_batches",
+    .build = build,
+    .step = job_pass,
+    .before_step = load_batch,
+    .after_step = show_progress};

@@ -20,12 +20,14 @@ static const Definition DEFINITIONS[] = {
     {"train.epochs", WHOLE, 1, MOST_STEPS, NULL},
     {"train.lr", REAL, 0, 1000, NULL},
     {"train.optimizer", CHOICE, 0, 0, "adam|sgd"},
+    {"train.mode", CHOICE, 0, 0, "train|forward|infer"},
     {"data.mode", CHOICE, 0, 0, "fake|dataset"},
     {"data.path", TEXT, 0, 0, NULL},
     {"data.shape", TEXT, 0, 0, NULL},
     {"data.channels", WHOLE, 1, 4096, NULL},
     {"data.size", WHOLE, 16, 16384, NULL},
     {"net.variant", CHOICE, 0, 0, "before|after"},
+    {"net.dtype", CHOICE, 0, 0, "auto|fp32|bf16|fp16"},
     {"net.dropout_in", REAL, 0, 0.999, NULL},
     {"net.seq_length", WHOLE, 1, MANY, NULL},
     {"net.width", WHOLE, 1, 1000000, NULL},
@@ -170,6 +172,10 @@ bool setting_flag(const Settings *settings, const char *key) {
 const char *setting_text(const Settings *settings, const char *key) {
   const char *text = json_string_value(json_object_get(settings->values, key));
   return text ? text : "";
+}
+
+bool setting_is(const Settings *settings, const char *key, const char *text) {
+  return strcmp(setting_text(settings, key), text) == 0;
 }
 
 // A new reference.

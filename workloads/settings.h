@@ -25,6 +25,7 @@ int64_t setting_integer(const Settings *settings, const char *key);
 double setting_number(const Settings *settings, const char *key);
 bool setting_flag(const Settings *settings, const char *key);
 const char *setting_text(const Settings *settings, const char *key);
+bool setting_is(const Settings *settings, const char *key, const char *text);
 
 // As nested objects, which settings_set_json takes back. A new reference.
 json_t *settings_as_json(const Settings *settings);

@@ -1,5 +1,4 @@
 // A small network of three layers, trained on random data.
-#include "workloads/engine/autograd.h"
 #include "workloads/workload.h"
 
 typedef struct {
@@ -25,23 +24,19 @@ static bool build(Job *job, Error *error) {
   int64_t samples = setting_integer(job->settings, "train.batch_size");
   job->input = tensor_normal(job->engine, SHAPE(samples, 10));
   job->target = tensor_normal(job->engine, SHAPE(samples, 1));
-  job->optimizer = job_new_optimizer(job);
   return true;
 }
 
-static Tensor *train_epoch(Job *job) {
-  RECORD_FUNCTION(job->engine, "training_epoch");
-  optimizer_zero_grad(job->optimizer);
-  Tensor *loss = mse_loss(run_model(job, job->input), job->target);
-  backward(loss);
-  optimizer_step(job->optimizer);
-  return loss;
+static Tensor *run_epoch(Job *job) {
+  RECORD_FUNCTION(job->engine, job->mode == MODE_TRAIN ? "training_epoch" : "forward_epoch");
+  return job_pass(job);
 }
 
-static void print_loss(Job *job, Tensor *loss) {
-  if (job->log)
-    fprintf(job->log, "epoch %jd/%jd: loss %.4f\n", (intmax_t)job->step + 1, (intmax_t)job->step_count,
-            tensor_item(loss));
+static void show_epoch(Job *job, Tensor *result) {
+  if (!job->log)
+    return;
+  fprintf(job->log, "epoch %jd/%jd: ", (intmax_t)job->step + 1, (intmax_t)job->step_count);
+  job_log_result(job, result);
 }
 
 static void infer(Job *job) {
@@ -53,13 +48,13 @@ static void infer(Job *job) {
     fprintf(job->log, "inference: predictions of shape %s\n", shape_text(predictions->shape));
 }
 
-const Workload SIMPLENET = {"simplenet",
-                            "train a 10-50-20-1 network, then run inference",
-                            .defaults =
-                                "train.batch_size=1000 train.epochs=10 train.lr=0.01 train.optimizer=adam "
-                                "profile.wait=0 profile.warmup=0 profile.active=0 profile.repeat=1",
-                            .steps_key = "train.epochs",
-                            .build = build,
-                            .step = train_epoch,
-                            .after_step = print_loss,
-                            .finish = infer};
+const Workload SIMPLENET = {
+    "simplenet",
+    "train a 10-50-20-1 network, then run inference",
+    .defaults = "train.batch_size=1000 train.epochs=10 train.lr=0.01 train.optimizer=adam train.mode=train "
+                "profile.wait=0 profile.warmup=0 profile.active=0 profile.repeat=1",
+    .steps_key = "train.epochs",
+    .build = build,
+    .step = run_epoch,
+    .after_step = show_epoch,
+    .finish = infer};

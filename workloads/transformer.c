@@ -1,4 +1,4 @@
-// One encoder layer in eval mode, before and after optimization.
+// One encoder layer, before and after optimization.
 #include "workloads/workload.h"
 
 typedef struct {
@@ -31,7 +31,7 @@ static bool build(Job *job, Error *error) {
   (void)error;
   const Settings *settings = job->settings;
   int64_t width = setting_integer(settings, "net.width"), hidden = setting_integer(settings, "net.hidden");
-  bool is_optimized = strcmp(setting_text(settings, "net.variant"), "after") == 0;
+  bool is_optimized = setting_is(settings, "net.variant", "after");
 
   EncoderLayer *layer = module_new(job->engine, NULL, NULL, "EncoderLayer", sizeof *layer, forward);
   job->model = &layer->module;
@@ -41,18 +41,13 @@ static bool build(Job *job, Error *error) {
   layer->fc1 = linear_layer(job->model, "fc1", width, hidden);
   layer->fc2 = linear_layer(job->model, "fc2", hidden, width);
   layer->norm2 = layer_norm_layer(job->model, "norm2", width);
-  module_set_training(job->model, false);
 
-  job->autocasts = is_optimized && job->engine->backend->computes_in_half;
   Tensor *tokens = tensor_normal(job->engine, SHAPE(setting_integer(settings, "train.batch_size"),
                                                     setting_integer(settings, "net.seq_length"), width));
-  job->input = to_dtype(tokens, job->autocasts ? FLOAT16 : FLOAT32);
+  job->input = to_dtype(tokens, job->dtype);
+  if (job->mode == MODE_TRAIN)
+    job->target = tensor_normal(job->engine, tokens->shape);
   return true;
-}
-
-static Tensor *infer(Job *job) {
-  NO_GRAD(job->engine);
-  return run_model(job, job->input);
 }
 
 const Workload TRANSFORMER = {
@@ -60,8 +55,9 @@ const Workload TRANSFORMER = {
     "run an encoder layer; --variant before or after optimization",
     .defaults =
         "net.variant=after train.batch_size=4 net.seq_length=512 net.width=512 net.heads=8 net.hidden=2048 "
+        "train.mode=infer train.lr=0.001 train.optimizer=adam "
         "profile.wait=1 profile.warmup=1 profile.active=3 profile.repeat=2 profile.n_batches=10",
     .gpu_defaults = "train.batch_size=32 net.seq_length=2048",
     .steps_key = "profile.n_batches",
     .build = build,
-    .step = infer};
+    .step = job_pass};

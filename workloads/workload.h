@@ -1,49 +1,7 @@
-// A workload is a model, its data and its step. A job is one being run.
+// The workloads that there are.
 #pragma once
 
-#include "workloads/engine/jit/interpreter.h"
-#include "workloads/engine/jit/replay.h"
-#include "workloads/engine/optimizer.h"
-#include "workloads/images.h"
-#include "workloads/settings.h"
-
-#include <stdio.h>
-
-typedef struct Job Job;
-
-typedef struct {
-  const char *name, *summary;
-  const char *defaults, *gpu_defaults; // the second may be NULL
-  const char *steps_key;               // the setting that counts its steps
-  // Sets the model, its input and what else the step needs.
-  bool (*build)(Job *job, Error *error);
-  // The part that --jit replays: it reads only the job's tensors, and returns the loss or the output.
-  Tensor *(*step)(Job *job);
-  // The rest may be NULL.
-  void (*before_step)(Job *job);
-  void (*after_step)(Job *job, Tensor *result);
-  void (*finish)(Job *job);
-} Workload;
-
-struct Job {
-  const Workload *workload;
-  Engine *engine;
-  const Settings *settings;
-  FILE *log; // NULL for silence
-  int64_t step, step_count;
-
-  // The job retains or owns these.
-  Module *model;
-  Optimizer *optimizer;
-  Tensor *input, *target;
-  Images images;
-  bool autocasts;
-
-  bool replays;
-  TracedModel traced; // its graph has no body unless the job runs on one
-  Interpreter *interpreter;
-  Replay *replay;
-};
+#include "workloads/job.h"
 
 extern const Workload SIMPLENET, LENET, TRANSFORMER;
 extern const Workload *const WORKLOADS[];
@@ -51,20 +9,3 @@ extern const size_t WORKLOAD_COUNT;
 
 // NULL if there is none.
 const Workload *workload_named(const char *name);
-Settings workload_settings(const Workload *workload, bool is_on_gpu);
-
-// Close the job even if this fails.
-bool job_open(Job *job, const Workload *workload, Engine *engine, const Settings *settings, FILE *log,
-              Error *error);
-void job_close(Job *job);
-// From now on the job runs its model's optimized graph, and replays its step.
-void job_compile(Job *job);
-// The result is a temporary of the caller.
-Tensor *job_step(Job *job);
-
-// For workloads.
-
-// The model's forward pass, or its graph's.
-Tensor *job_call_model(const TraceprofSite *site, Job *job, Tensor *x);
-#define run_model(job, x) job_call_model(TRACEPROF_HERE, job, x)
-Optimizer *job_new_optimizer(const Job *job);

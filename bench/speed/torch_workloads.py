@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
 
 class SimpleNet(nn.Module):
     def __init__(self) -> None:
@@ -41,8 +43,18 @@ class EncoderLayer(nn.Module):
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
         self.fc1, self.fc2 = nn.Linear(width, hidden), nn.Linear(hidden, width)
 
+    def attend(self, x: Tensor) -> Tensor:
+        """Spelled out where it is fused, which is faster than the module's own, and much faster once compiled."""
+        layer = self.attention
+        if not self.is_fused:
+            return layer(x, x, x, need_weights=True)[0]
+        packed = functional.linear(x, layer.in_proj_weight, layer.in_proj_bias)
+        query, key, value = packed.unflatten(-1, (3, layer.num_heads, -1)).permute(2, 0, 3, 1, 4)
+        mixed = functional.scaled_dot_product_attention(query, key, value)
+        return layer.out_proj(mixed.transpose(1, 2).flatten(2))
+
     def forward(self, x: Tensor) -> Tensor:
-        x = self.norm1(x + self.attention(x, x, x, need_weights=not self.is_fused)[0])
+        x = self.norm1(x + self.attend(x))
         return self.norm2(x + self.fc2(self.fc1(x).relu()))
 
 
@@ -50,8 +62,10 @@ def loss_of(output: Tensor, target: Tensor) -> Tensor:
     return (functional.mse_loss if target.is_floating_point() else functional.cross_entropy)(output, target)
 
 
-def training_step(model: nn.Module, x: Tensor, target: Tensor, rate: float) -> Callable[[], Tensor]:
-    optimizer = torch.optim.Adam(model.parameters(), lr=rate, capturable=x.is_cuda)
+def training_step(
+    model: nn.Module, x: Tensor, target: Tensor, rate: float, fuses_adam: bool = False
+) -> Callable[[], Tensor]:
+    optimizer = torch.optim.Adam(model.parameters(), lr=rate, capturable=x.is_cuda, fused=fuses_adam or None)
 
     def step() -> Tensor:
         optimizer.zero_grad()
@@ -63,13 +77,16 @@ def training_step(model: nn.Module, x: Tensor, target: Tensor, rate: float) -> C
     return step
 
 
-def inference_step(is_fused: bool, is_on_gpu: bool) -> Callable[[], Tensor]:
+def inference_step(is_fused: bool, is_on_gpu: bool, dtype: torch.dtype, compiles: bool) -> Callable[[], Tensor]:
+    """As in tracebench, the tokens come in the dtype that autocast casts to."""
     model = EncoderLayer(is_fused=is_fused).eval()
-    tokens = torch.randn(32, 2048, 512) if is_on_gpu else torch.randn(4, 512, 512)
+    tokens = (torch.randn(32, 2048, 512) if is_on_gpu else torch.randn(4, 512, 512)).to(dtype)
+    # Freezing lets the compiler pack the weights once, as tracebench does.
+    forward = torch.compile(model, options={"freezing": True}) if compiles else model
 
     def step() -> Tensor:
-        with torch.no_grad(), torch.autocast(tokens.device.type, enabled=is_fused and is_on_gpu):
-            return model(tokens)
+        with torch.no_grad(), torch.autocast(tokens.device.type, dtype, enabled=dtype != torch.float32):
+            return forward(tokens)
 
     return step
 
@@ -90,21 +107,23 @@ def main() -> None:
     parser.add_argument("workload", choices=["simplenet", "lenet", "transformer"])
     parser.add_argument("--variant", choices=["before", "after"], default="after")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--cuda-graph", action="store_true", help="replay the step as a CUDA graph")
-    parser.add_argument("--compile", action="store_true", help="run the step through torch.compile")
+    parser.add_argument("--cuda-graph", action="store_true", help="replay the step as a graph, with fused Adam")
+    parser.add_argument("--compile", action="store_true", help="run the transformer through torch.compile")
+    parser.add_argument("--dtype", choices=DTYPES, default="fp32", help="what the transformer autocasts to")
     parser.add_argument("--steps", type=int, default=100)
     options = parser.parse_args()
     is_on_gpu = options.device == "cuda"
     torch.set_default_device(options.device)
     if options.workload == "simplenet":
-        eager = training_step(SimpleNet(), torch.randn(1000, 10), torch.randn(1000, 1), 0.01)
+        x, target = torch.randn(1000, 10), torch.randn(1000, 1)
+        launched = training_step(SimpleNet(), x, target, 0.01, options.cuda_graph)
     elif options.workload == "lenet":
-        eager = training_step(LeNet(), torch.rand(64, 1, 32, 32), torch.randint(10, (64,)), 0.001)
+        x, target = torch.rand(64, 1, 32, 32), torch.randint(10, (64,))
+        launched = training_step(LeNet(), x, target, 0.001, options.cuda_graph)
     else:
-        eager = inference_step(options.variant == "after", is_on_gpu)
+        launched = inference_step(options.variant == "after", is_on_gpu, DTYPES[options.dtype], options.compile)
     torch.set_default_device(None)  # it costs a Python call for each op
 
-    launched = torch.compile(eager) if options.compile else eager
     step = as_cuda_graph(launched) if options.cuda_graph else launched
     durations = []
     for _ in range(options.steps):

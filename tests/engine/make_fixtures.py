@@ -21,6 +21,9 @@ def save(name, model, x, target):
         "output": output.detach(),
         "target": target if target.is_floating_point() else target.int(),
     }
+    if name == "transformer":
+        with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+            tensors["output.bf16"] = model(x.bfloat16())
     for key, parameter in model.named_parameters():
         path = key.replace("in_proj_", "in_proj.")
         tensors[path], tensors[f"{path}.grad"] = parameter.detach().clone(), parameter.grad.clone()

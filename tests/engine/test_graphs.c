@@ -68,7 +68,7 @@ Test(graphs, a_replayed_step_is_the_eager_one_and_allocates_nothing) {
       Tensor *result = job_step(compiled);
       if (step >= 2)
         cr_expect_eq(compiled->engine->allocator.requests, requests);
-      expect_close(result, job_step(eager), eager->autocasts ? 1e-2 : 1e-5, MODELS[i].workload->name);
+      expect_close(result, job_step(eager), eager->dtype != FLOAT32 ? 2e-2 : 1e-5, MODELS[i].workload->name);
     }
     close_test_job(eager);
     close_test_job(compiled);

@@ -66,6 +66,8 @@ static Tensor *add_layer_norm(Tensor *x, Tensor *residual, Tensor *weight, Tenso
   X(attention, scaled_dot_product_attention(a, b, c), {4, {2, 2, 5, 8}}, {4, {2, 2, 7, 8}}, {4, {2, 2, 7, 8}}) \
   X(attention_long, scaled_dot_product_attention(a, b, c), \
     {4, {1, 3, 139, 64}}, {4, {1, 3, 75, 64}}, {4, {1, 3, 75, 64}}) \
+  X(attention_of_one_head, scaled_dot_product_attention(a, b, c), \
+    {4, {1, 1, 300, 33}}, {4, {1, 1, 131, 33}}, {4, {1, 1, 131, 33}}) \
   X(mse, mse_loss(a, b), {2, {5, 7}}, {2, {5, 7}}) \
   X(cross_entropy, cross_entropy(a, labels_for(a)), {2, {6, 11}})
 // clang-format on
@@ -195,6 +197,20 @@ Test(ops, half_precision_stays_near) {
   expect_like_reference(NULL, FLOAT16, 1e-2);
 }
 
+Test(ops, bfloat16_stays_near) {
+  expect_like_reference(NULL, BFLOAT16, 4e-2);
+}
+
+Test(ops, bfloat16_rounds_to_the_nearest_and_to_even) {
+  Engine *engine = test_engine();
+  float values[] = {1 + 0x1p-8F, 1 + 0x3p-8F, 1 + 0x1.01p-8F, -0x1.FFFFFEp127F, INFINITY, NAN},
+        rounded[] = {1, 1 + 0x1p-6F, 1 + 0x1p-7F, -INFINITY, INFINITY};
+  float *found = keep(tensor_floats(to_dtype(tensor_from_host(engine, FLOAT32, SHAPE(6), values), BFLOAT16)));
+  cr_expect_arr_eq(found, rounded, sizeof rounded);
+  cr_expect(isnan(found[5]));
+  engine_free(engine);
+}
+
 Test(ops, dropout_keeps_the_mean_and_draws_anew) {
   Engine *engine = test_engine();
   Tensor *ones = tensor_uniform(engine, SHAPE(40000), 1, 1);
@@ -215,7 +231,7 @@ Test(ops, autocast_multiplies_in_half_and_normalizes_in_full) {
   Engine *engine = test_engine();
   Tensor *x = tensor_normal(engine, SHAPE(8, 16)), *weight = tensor_normal(engine, SHAPE(16, 16)),
          *row = tensor_normal(engine, SHAPE(16)), *exact = layer_norm(linear(x, weight, row), row, row);
-  engine->autocasts = true;
+  engine->autocast_dtype = FLOAT16;
   Tensor *product = linear(x, weight, row);
   cr_expect_eq(product->dtype, FLOAT16);
   expect_close(layer_norm(product, row, row), exact, 1e-2, "the norm");

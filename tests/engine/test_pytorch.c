@@ -21,25 +21,21 @@ static Tensor *loss_of(Tensor *output, Tensor *target) {
   return target->dtype == INT32 ? cross_entropy(output, target) : mse_loss(output, target);
 }
 
-static Tensor *train(Job *job) {
-  optimizer_zero_grad(job->optimizer);
-  Tensor *loss = loss_of(run_model(job, job->input), job->target);
-  backward(loss);
-  optimizer_step(job->optimizer);
-  return loss;
+static Weights take_weights(Job *job, const Weights *fixture) {
+  Weights weights = module_weights(job->model);
+  vec_each (weight, &weights.list)
+    tensor_write(weight->tensor, keep(tensor_floats(weights_find(fixture, weight->name))));
+  return weights;
 }
 
 static void expect_like_pytorch(const Workload *workload, const char *settings) {
   for (int uses_jit = 0; uses_jit < 2; uses_jit++) {
     Job *job = open_test_job(workload, settings);
-    Weights fixture = read_fixture(job), weights = module_weights(job->model);
-    vec_each (weight, &weights.list)
-      tensor_write(weight->tensor, keep(tensor_floats(weights_find(&fixture, weight->name))));
+    Weights fixture = read_fixture(job), weights = take_weights(job, &fixture);
     tensor_assign(&job->input, weights_find(&fixture, "input"));
     tensor_assign(&job->target, weights_find(&fixture, "target"));
     optimizer_free(job->optimizer);
     job->optimizer = adam_new(job->model, 0.003F);
-    job->autocasts = false;
     if (uses_jit)
       job_compile(job);
 
@@ -50,7 +46,8 @@ static void expect_like_pytorch(const Workload *workload, const char *settings) 
       expect_close(weight->tensor->grad, weights_find(&fixture, text_of("%s.grad", weight->name)), TOLERANCE,
                    weight->name);
 
-    static const Workload TRAINING = {.step = train};
+    static const Workload TRAINING = {.step = job_pass};
+    job->mode = MODE_TRAIN;
     job->workload = &TRAINING;
     for (int step = 0; step < 10; step++)
       expect_close(job_step(job), select_at(weights_find(&fixture, "losses"), 0, step), TOLERANCE,
@@ -76,7 +73,26 @@ Test(pytorch, transformer_before) {
 }
 
 Test(pytorch, transformer_after) {
-  expect_like_pytorch(&TRANSFORMER, SMALL_LAYER " net.variant=after");
+  expect_like_pytorch(&TRANSFORMER, SMALL_LAYER " net.variant=after net.dtype=fp32");
+}
+
+// Ours may miss the exact output by little more than PyTorch's own does under bf16 autocast.
+Test(pytorch, transformer_in_bfloat16) {
+  for (int uses_jit = 0; uses_jit < 2; uses_jit++) {
+    Job *job = open_test_job(&TRANSFORMER, SMALL_LAYER " net.dtype=bf16");
+    Weights fixture = read_fixture(job), weights = take_weights(job, &fixture);
+    tensor_assign(&job->input, to_dtype(weights_find(&fixture, "input"), BFLOAT16));
+    if (uses_jit)
+      job_compile(job);
+    Tensor *exact = weights_find(&fixture, "output"), *output = job_step(job);
+    cr_expect_eq(output->dtype, BFLOAT16);
+    cr_expect_leq(tensor_item(mse_loss(output, exact)),
+                  1.25 * tensor_item(mse_loss(weights_find(&fixture, "output.bf16"), exact)));
+    expect_close(output, weights_find(&fixture, "output.bf16"), 0x1p-6, "the output");
+    weights_free(&fixture);
+    weights_free(&weights);
+    close_test_job(job);
+  }
 }
 
 Test(optimizer, sgd_steps_against_the_gradient) {

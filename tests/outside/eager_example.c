@@ -6,6 +6,8 @@
 static void write_example(Job *job) {
   NO_GRAD(job->engine);
   module_set_training(job->model, false);
+  job->dtype = FLOAT32;
+  tensor_assign(&job->input, to_dtype(job->input, FLOAT32));
   Weights tensors = {0};
   weights_add(&tensors, "input", job->input);
   weights_add(&tensors, "output", run_model(job, job->input));

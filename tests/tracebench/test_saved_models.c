@@ -2,6 +2,7 @@
 #include "tests/tracebench/bench.h"
 
 #define VERSION_1 "$DATA/formats/model-1"
+#define VERSION_2 "$DATA/formats/model-2"
 #define FRESH_COPY "rm -rf m; cp -r " VERSION_1 " m; "
 #define RUN_ONCE BENCH "run m --no-profile profile.n_batches=1 "
 
@@ -31,25 +32,54 @@ Test(saved_models, a_shape_that_does_not_fit_is_refused) {
   REFUSES("cannot multiply", RUN_ONCE "--shape 1,1,28,28");
 }
 
-Test(saved_models, format_version_1_still_opens) {
-  const char *rows = OUTPUT(BENCH "run " VERSION_1 " -q --shape 5,3,4; tracecsv log --by shape");
-  expect_holds(cell_of(rows, "fused::linear_relu", "input_shapes"), "[[5, 3, 4], [6, 4], [6]]");
-  expect_text(cell_of(rows, "MLP", "calls"), "5");
+Test(saved_models, every_format_version_opens) {
+  for (int version = 1; version <= 2; version++) {
+    const char *rows = OUTPUT(
+        "rm -rf log; " BENCH "run $DATA/formats/model-%d -q --shape 5,3,4; tracecsv log --by shape", version);
+    expect_holds(cell_of(rows, "fused::linear_relu", "input_shapes"), "[[5, 3, 4], [6, 4], [6]]");
+    expect_text(cell_of(rows, "MLP", "calls"), "5");
+  }
+}
+
+Test(saved_models, the_checksum_catches_a_changed_graph_but_not_changed_line_ends) {
+  const char *copy = "rm -rf m; cp -r " VERSION_2 " m; sed -i '%s' m/graph.txt; " RUN_ONCE;
+  OUTPUT(copy, "s/$/ \\r/; 1s/^/\\xef\\xbb\\xbf/; $G");
+  REFUSES("m/graph.txt: the graph does not match its checksum", copy, "1s/, crc32.*//");
+  REFUSES("m/graph.txt: the graph does not match its checksum", copy, "s/value=2]/value=1]/");
+  REFUSES("m/graph.txt: the graph does not match its checksum", copy, "s/e-05/e-02/");
+  OUTPUT(
+      "ending=$(" RUN_ONCE
+      "2>&1 | grep -o ', crc32 [0-9a-f]*' || true); sed -i \"1s/, crc32.*/$ending/\" m/graph.txt; " RUN_ONCE);
+}
+
+Test(saved_models, a_run_saves_and_exports_the_weights_that_it_trained) {
+  OUTPUT(GRAPH LENET " --save initial --onnx initial.onnx;" BENCH LENET
+                     " train.lr=0 --save idle --onnx idle.onnx;" BENCH LENET
+                     " --save trained --onnx trained.onnx;" BENCH LENET
+                     " --jit --no-profile --save replayed");
+  OUTPUT("diff -r initial idle; cmp initial.onnx idle.onnx; cmp initial/graph.txt trained/graph.txt;"
+         "grep -q fused::linear_relu replayed/graph.txt");
+  cr_expect_eq(run("cmp initial/weights.safetensors trained/weights.safetensors").code, 1);
+  cr_expect_eq(run("cmp initial/weights.safetensors replayed/weights.safetensors").code, 1);
+  cr_expect_eq(run("cmp initial.onnx trained.onnx").code, 1);
+  expect_holds(OUTPUT(BENCH "run trained --dtype bf16"), "wrote 1 trace");
+  expect_text(REFUSES("absent/m: cannot write", BENCH LENET " --save absent/m"), "");
+  REFUSES("leave out --runs", BENCH LENET " --save m --runs 2");
 }
 
 Test(saved_models, damage_is_named) {
   static const char *const CASES[][2] = {
       {"rm graph.txt", "m/graph.txt: "},
       {"rm weights.safetensors", "m/weights.safetensors: "},
-      {"sed -i 's/version 1/version 2/' graph.txt", "newer format; upgrade tracebench"},
-      {"sed -i 1d graph.txt", "no graph that tracebench graph --save wrote"},
+      {"sed -i 's/version 1/version 3/' graph.txt", "newer format; upgrade tracebench"},
+      {"sed -i 1d graph.txt", "no graph that tracebench saved"},
       {"truncate -s 0 weights.safetensors", "not a safetensors file"},
       {"truncate -s 100 weights.safetensors", "header is cut short"},
       {"truncate -s -1 weights.safetensors", "the tensor 'norm2.bias' is cut short"},
       {"truncate -s -1 weights.safetensors; echo >> weights.safetensors", "checksum"},
       {"sed -i 's/fc1.bias/fc9.bias/' weights.safetensors", "needs the weight 'fc1.bias' as Float(6)"},
       {"sed -i 's/F32/I32/' weights.safetensors", "needs the weight 'attention.in_proj.weight'"},
-      {"sed -i 's/F32/F64/' weights.safetensors", "not of F32, F16 or I32"},
+      {"sed -i 's/F32/F64/' weights.safetensors", "not of F32, F16, BF16 or I32"},
       {"sed -i 's/Float(6, 4)/Float(4, 6)/' graph.txt", "needs the weight 'fc1.weight' as Float(4, 6)"},
       {"sed -i 's/aten::linear(%x, /aten::linear(/' graph.txt", "the arguments do not fit aten::linear("},
       {"sed -i 's/aten::linear(%x/aten::linear(%self/' graph.txt", "the arguments do not fit aten::linear("},

@@ -1,6 +1,6 @@
 #include "workloads/engine/allocator.h"
 
-#include "workloads/engine/engine.h"
+#include "workloads/engine/failure.h"
 
 enum { GRAIN = 256, SLACK = 256 }; // kernels may read a vector past a tensor's end
 
@@ -60,6 +60,10 @@ Block *allocator_take(Allocator *allocator, size_t bytes) {
 void allocator_release(Allocator *allocator, Block *block) {
   if (--block->references > 0 || block->is_pinned)
     return;
+  if (block->packed)
+    allocator_release(allocator, block->packed);
+  block->packed = NULL;
+  block->is_frozen = false;
   block->next_free = allocator->bins.items[block->bin];
   allocator->bins.items[block->bin] = block;
   note_change(allocator, block, -(int64_t)block->bytes);

@@ -11,6 +11,8 @@ typedef struct Block {
   uint32_t bin;
   int references;
   bool is_planned, is_pinned; // used by a step that is being recorded; set aside for its replays
+  bool is_frozen;             // its values stay as they are until it is freed
+  struct Block *packed;       // those values as the back end has rearranged them, or NULL
   struct Block *next_free;
 } Block;
 

@@ -1,37 +1,7 @@
 #include "workloads/engine/autograd.h"
 
 #include "workloads/engine/ops.h"
-
-bool autograd_is_needed(const Call *call) {
-  bool is_needed = false;
-  for (int i = 0; i < call->arg_count && call->engine->grad_is_enabled; i++)
-    is_needed |= wants_grad(call, i);
-  return is_needed;
-}
-
-void autograd_record(Call *call) {
-  if (!call->op->backward || !autograd_is_needed(call))
-    return;
-  call->sequence = ++call->engine->sequence;
-  call->out[0]->requires_grad = true;
-  for (int i = 0; i < call->arg_count; i++)
-    tensor_retain(tensor_of(call->args[i]));
-  for (int i = 0; i < MAX_OUTPUTS; i++)
-    tensor_retain(call->out[i]);
-  vec_push(&call->engine->tape, *call);
-}
-
-static void release_call(const Call *call) {
-  for (int i = 0; i < call->arg_count; i++)
-    tensor_release(tensor_of(call->args[i]));
-  for (int i = 0; i < MAX_OUTPUTS; i++)
-    tensor_release(call->out[i]);
-}
-
-void autograd_discard(Engine *engine) {
-  while (engine->tape.count > 0)
-    release_call(&engine->tape.items[--engine->tape.count]);
-}
+#include "workloads/engine/tape.h"
 
 static void accumulate(Tensor *tensor, Tensor *grad) {
   grad = to_dtype(sum_to_shape(grad, tensor->shape), tensor->dtype);
@@ -59,15 +29,11 @@ void backward(Tensor *loss) {
   Engine *engine = loss->engine;
   if (!loss->requires_grad || element_count(loss) != 1)
     engine_fail("backward needs one number that was computed, with gradients enabled, from a parameter");
-  NO_GRAD(engine);
-  AUTOCAST(engine, false);
+  WITH_MODES(engine, false, FLOAT32);
   engine->depth++;
   tensor_assign(&loss->grad, full_like(loss, 1));
-  while (engine->tape.count > 0) {
-    const Call *call = &engine->tape.items[--engine->tape.count];
-    if (call->out[0]->grad)
-      undo(call);
-    release_call(call);
-  }
+  for (; engine->tape.count > 0; tape_pop(engine))
+    if (vec_last(&engine->tape).out[0]->grad)
+      undo(&vec_last(&engine->tape));
   engine->depth--;
 }

@@ -1,8 +1,9 @@
 // What a device does for the engine. Ops check shapes and allocate; a back end only computes.
 //
-// Unless a comment says otherwise, tensors are contiguous, and all have one dtype: FLOAT32, or FLOAT16 where
-// `computes_in_half`. Statistics, losses, a norm's weights and their gradients are always FLOAT32. Work may
-// be asynchronous but runs in order. A call that has run once allocates nothing when it is repeated.
+// Unless a comment says otherwise, tensors are contiguous, and all have one dtype. That is FLOAT32, or what
+// `narrows_all` allows; `matmul`, `attention` and `layer_norm` also take the `narrow_dtype`. Statistics,
+// losses, a norm's weights and their gradients are always FLOAT32. Work may be asynchronous but runs in
+// order. A call that has run once allocates nothing when it is repeated.
 #pragma once
 
 #include "base/error.h"
@@ -39,9 +40,10 @@ typedef struct {
 typedef struct Backend Backend;
 
 struct Backend {
-  const char *name; // for people, such as "cpu (2 threads, avx2)"
-  int device;       // -1 for the CPU
-  bool computes_in_half;
+  const char *name;   // for people, such as "cpu (2 threads, avx2)"
+  int device;         // -1 for the CPU
+  Dtype narrow_dtype; // the usual one for mixed precision: FLOAT16, BFLOAT16, or FLOAT32 if it has none
+  bool narrows_all;   // every kernel takes both FLOAT16 and BFLOAT16
   TraceprofDevice profiler;
 
   void (*close)(Backend *self);
@@ -96,6 +98,11 @@ struct Backend {
   void (*graph_launch)(Backend *self, void *graph);
 };
 
+// One for each processor that the process may use, or fewer if OMP_NUM_THREADS or OMP_THREAD_LIMIT says so.
+// Call it before a back end opens.
+unsigned cpu_default_threads(void);
 Backend *cpu_backend_open(unsigned threads);
 // NULL, with the reason, if there is no usable GPU or the build has no CUDA.
 Backend *cuda_backend_open(Error *error);
+// The same, but it leaves the GPU free for another process, and so can do nothing but close.
+Backend *cuda_backend_describe(Error *error);

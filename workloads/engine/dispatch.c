@@ -1,89 +1,97 @@
 #include "workloads/engine/dispatch.h"
 
-#include "workloads/engine/autograd.h"
-#include "workloads/engine/ops.h"
+#include "workloads/engine/tape.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-_Noreturn void refuse_call(const Call *call, const char *format, ...) {
-  char reason[512];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(reason, sizeof reason, format, arguments);
-  va_end(arguments);
-  engine_fail("%s: %s", call->op->name, reason);
+static void copy_values(const Call *call, Backend *backend) {
+  backend->pointwise(backend, &COPY_PROGRAM, &(Operand){input(call, 0), 0}, call->out[0]);
 }
 
-int axis_of(const Call *call, int position, int rank) {
-  int64_t axis = call->args[position].integer;
-  require(call, axis >= -rank && axis < rank, "there is no axis %jd in %d dimensions", (intmax_t)axis, rank);
-  return (int)(axis < 0 ? axis + rank : axis);
+static void pass_grad(const Call *call, Tensor *grad, Tensor **grads) {
+  (void)call;
+  grads[0] = grad;
 }
 
-static inline TraceprofInput describe(const Argument *argument) {
-  static const char *const DTYPES[DTYPE_COUNT] = {"float", "c10::Half", "int"};
-  switch (argument->type) {
-  case IS_TENSOR:
-    return (TraceprofInput){DTYPES[argument->tensor->dtype], TRACEPROF_TENSOR,
-                            (unsigned)argument->tensor->shape.rank, argument->tensor->shape.sizes, 0};
-  case IS_INTEGER:
-  case IS_FLAG:
-    return (TraceprofInput){"Scalar", argument->type == IS_FLAG ? TRACEPROF_FLAGS : TRACEPROF_INTEGERS, 1,
-                            &argument->integer, 0};
-  case IS_NUMBER:
-    return (TraceprofInput){"Scalar", TRACEPROF_NUMBER, 0, NULL, argument->number};
-  case IS_INTEGERS:
-  case IS_FLAGS:
-    return (TraceprofInput){"ScalarList", argument->type == IS_FLAGS ? TRACEPROF_FLAGS : TRACEPROF_INTEGERS,
-                            (unsigned)argument->list.rank, argument->list.sizes, 0};
-  default:
-    return (TraceprofInput){.type = ""};
+static void clone_shape(Call *call) {
+  call->out[0] = new_like(input(call, 0));
+}
+
+// PyTorch's numbers for the dtypes.
+static const int64_t SCALAR_TYPES[DTYPE_COUNT] = {6, 5, 15, 3};
+
+static void cast_shape(Call *call) {
+  Dtype dtype = 0;
+  while (dtype < DTYPE_COUNT && SCALAR_TYPES[dtype] != call->args[1].integer)
+    dtype++;
+  require(call, dtype < DTYPE_COUNT, "the dtype must be fp32, fp16, bf16 or int32");
+  call->out[0] = tensor_new(call->engine, dtype, input(call, 0)->shape);
+}
+
+const Op OP_CLONE = {"aten::clone",           "aten::clone(Tensor self) -> Tensor",
+                     .shape = clone_shape,    .compute = copy_values,
+                     .takes_any_dtype = true, BACKWARD(pass_grad, "CloneBackward0")};
+const Op OP_TO = {"aten::to",
+                  "aten::to.dtype(Tensor self, ScalarType dtype) -> Tensor",
+                  .shape = cast_shape,
+                  .compute = copy_values,
+                  .takes_any_dtype = true,
+                  BACKWARD(pass_grad, "ToCopyBackward0")};
+
+static Tensor *make_contiguous(const Call *call) {
+  return is_contiguous(input(call, 0)) ? input(call, 0) : CALL(OP_CLONE, call->args[0]);
+}
+
+const Op OP_CONTIGUOUS = {"aten::contiguous", "aten::contiguous(Tensor self) -> Tensor",
+                          .compose = make_contiguous};
+
+Tensor *contiguous(Tensor *tensor) {
+  return is_contiguous(tensor) ? tensor : CALL(OP_CONTIGUOUS, TENSOR(tensor));
+}
+
+Tensor *to_dtype(Tensor *tensor, Dtype dtype) {
+  return tensor->dtype == dtype ? tensor : CALL(OP_TO, TENSOR(tensor), INTEGER(SCALAR_TYPES[dtype]));
+}
+
+// A parameter that is not being trained is cast only once.
+static Tensor *autocast(Tensor *tensor) {
+  Engine *engine = tensor->engine;
+  if (!tensor->is_parameter || engine->grad_is_enabled)
+    return to_dtype(tensor, engine->autocast_dtype);
+  if (!tensor->narrow_copy || tensor->narrow_copy->dtype != engine->autocast_dtype) {
+    tensor_assign(&tensor->narrow_copy, to_dtype(tensor, engine->autocast_dtype));
+    tensor->narrow_copy->block->is_frozen = true;
   }
+  return tensor->narrow_copy;
 }
 
-void end_op_span(const TraceprofSpan *span, const Call *call, bool is_backward) {
-  if (!span->start)
-    return;
-  TraceprofInput inputs[MAX_ARGUMENTS];
-  unsigned count = is_backward ? 0 : (unsigned)call->arg_count;
-  for (unsigned i = 0; i < count; i++)
-    inputs[i] = describe(&call->args[i]);
-  traceprof_end_op(span, &(TraceprofOp){inputs, count, call->sequence, is_backward});
+static bool has_kernel_for(const Op *op, const Backend *backend, Dtype dtype) {
+  return !op->compute || op->takes_any_dtype || !is_narrow(dtype) || backend->narrows_all ||
+         (op->takes_narrow_dtype && dtype == backend->narrow_dtype);
 }
 
-static Tensor *in_half(Tensor *tensor) {
-  if (!tensor->is_parameter || tensor->engine->grad_is_enabled)
-    return to_dtype(tensor, FLOAT16);
-  if (!tensor->half_copy)
-    tensor_assign(&tensor->half_copy, to_dtype(tensor, FLOAT16));
-  return tensor->half_copy;
-}
-
-// Gives each tensor the dtype and layout that the op needs. True if its result must go back to fp16.
-static bool prepare_arguments(Call *call) {
+// Gives each tensor the dtype and layout that the op needs. Returns the dtype that was widened, or else
+// FLOAT32.
+static Dtype prepare_arguments(Call *call) {
   const Op *op = call->op;
-  bool is_widened = false,
-       needs_floats = op->compute && !op->takes_any_dtype && !call->engine->backend->computes_in_half;
+  Dtype widened = FLOAT32;
   for (int i = 0; i < call->arg_count; i++) {
     Tensor *tensor = tensor_of(call->args[i]);
     if (!tensor)
       continue;
-    if (op->autocasts_to_half && call->engine->autocasts && tensor->dtype == FLOAT32)
-      tensor = in_half(tensor);
-    if (needs_floats && tensor->dtype == FLOAT16) {
+    if (op->autocasts && call->engine->autocast_dtype != FLOAT32 && tensor->dtype == FLOAT32)
+      tensor = autocast(tensor);
+    if (!has_kernel_for(op, call->engine->backend, tensor->dtype)) {
+      widened = tensor->dtype;
       tensor = to_dtype(tensor, FLOAT32);
-      is_widened = true;
     }
     call->args[i].tensor = op->dense & ARGUMENT_BIT(i) ? contiguous(tensor) : tensor;
   }
-  return is_widened;
+  return widened;
 }
 
 static void run(Call *call) {
   const Op *op = call->op;
   Engine *engine = call->engine;
-  bool is_widened = prepare_arguments(call);
+  Dtype widened = prepare_arguments(call);
   if (op->compose) {
     call->out[0] = op->compose(call);
     return;
@@ -91,11 +99,11 @@ static void run(Call *call) {
   op->shape(call);
   if (op->compute)
     op->compute(call, engine->backend);
-  autograd_record(call);
+  tape_record(call);
   if (op->compute && engine->observer)
     engine->observer->op_computed(engine->observer, call);
-  if (is_widened && call->out[0] && call->out[0]->shape.rank > 0)
-    call->out[0] = to_dtype(call->out[0], FLOAT16);
+  if (widened != FLOAT32 && call->out[0] && call->out[0]->shape.rank > 0)
+    call->out[0] = to_dtype(call->out[0], widened);
 }
 
 Tensor *call_op(const TraceprofSite *site, const Op *op, const Argument *args, int arg_count,

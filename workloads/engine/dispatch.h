@@ -1,87 +1,8 @@
-// Each op is one row: its name, schema, shape rule, computation and backward. Calling one goes through
-// autocast, the profiler, the allocator, autograd and any observer, all written once here.
+// Calling an op goes through autocast, the profiler, the allocator, the tape and any observer, all written
+// once here.
 #pragma once
 
-#include "workloads/engine/engine.h"
-
-typedef enum {
-  IS_NONE,
-  IS_TENSOR,
-  IS_INTEGER,
-  IS_NUMBER,
-  IS_FLAG,
-  IS_INTEGERS,
-  IS_FLAGS,
-  IS_TEXT,
-  IS_POINTER
-} ArgumentType;
-
-typedef struct {
-  ArgumentType type;
-  union {
-    Tensor *tensor;
-    int64_t integer; // a flag too
-    double number;
-    Shape list;
-    const char *text;
-    void *pointer;
-  };
-} Argument;
-
-static inline Argument TENSOR(Tensor *tensor) {
-  return (Argument){tensor ? IS_TENSOR : IS_NONE, .tensor = tensor};
-}
-
-#define NOTHING ((Argument){.type = IS_NONE})
-#define INTEGER(value) ((Argument){IS_INTEGER, .integer = (value)})
-#define NUMBER(value) ((Argument){IS_NUMBER, .number = (value)})
-#define FLAG(value) ((Argument){IS_FLAG, .integer = (value)})
-#define INTEGERS(shape) ((Argument){IS_INTEGERS, .list = (shape)})
-
-static inline Tensor *tensor_of(Argument argument) {
-  return argument.type == IS_TENSOR ? argument.tensor : NULL;
-}
-
-static inline double number_of(Argument argument) {
-  return argument.type == IS_NUMBER ? argument.number : (double)argument.integer;
-}
-
-enum { MAX_ARGUMENTS = 11, MAX_OUTPUTS = 3 };
-
-typedef struct Op Op;
-
-struct Call {
-  const Op *op;
-  Engine *engine;
-  int arg_count;
-  int64_t sequence; // above 0 if it is on the tape
-  Tensor *out[MAX_OUTPUTS];
-  Argument args[MAX_ARGUMENTS];
-};
-
-#define ARGUMENT_BIT(position) (1U << (position))
-
-struct Op {
-  const char *name, *schema; // as PyTorch's where it has the op
-
-  // Either this, for an op that only calls others...
-  Tensor *(*compose)(const Call *call);
-  // ...or these. The shape rule checks the arguments and makes the outputs; a view needs nothing more.
-  void (*shape)(Call *call);
-  void (*compute)(const Call *call, Backend *backend);
-  // Sets the gradient for each tensor argument that requires one. It may be broadcast, or of another dtype.
-  void (*backward)(const Call *call, Tensor *grad, Tensor **grads);
-  const char *backward_name, *wrapper_name;
-
-  unsigned dense; // ARGUMENT_BITs of the tensors to make contiguous
-  bool autocasts_to_half;
-  bool takes_any_dtype;   // else fp16 goes through fp32 on a back end that cannot compute in it
-  const Program *program; // of an elementwise op, whose operands are its first arguments
-};
-
-#define BACKWARD(function, name)                   \
-  .backward = (function), .backward_name = (name), \
-  .wrapper_name = "autograd::engine::evaluate_function: " name
+#include "workloads/engine/call.h"
 
 // Returns the first output. `outputs`, which may be NULL, gets all of them.
 Tensor *call_op(const TraceprofSite *site, const Op *op, const Argument *args, int arg_count,
@@ -92,11 +13,8 @@ Tensor *call_op(const TraceprofSite *site, const Op *op, const Argument *args, i
           (int)(sizeof((Argument[]){__VA_ARGS__}) / sizeof(Argument)), outputs)
 #define CALL(op, ...) CALL_FOR_ALL(NULL, op, __VA_ARGS__)
 
-// Ends a profiler span with the call's inputs.
-void end_op_span(const TraceprofSpan *span, const Call *call, bool is_backward);
-
-// For shape rules.
-#define require(call, condition, ...) ((condition) ? (void)0 : refuse_call(call, __VA_ARGS__))
-_Noreturn void refuse_call(const Call *call, const char *format, ...) PRINTF_LIKE(2);
-// An argument that is an axis, as a position from the start.
-int axis_of(const Call *call, int position, int rank);
+// The copies that dispatch itself makes, to give an argument the dtype and layout that its op needs.
+extern const Op OP_CLONE, OP_TO, OP_CONTIGUOUS;
+// Both return the tensor itself if there is nothing to do.
+Tensor *contiguous(Tensor *tensor);
+Tensor *to_dtype(Tensor *tensor, Dtype dtype);

@@ -1,32 +1,8 @@
 #include "workloads/engine/engine.h"
 
-#include "workloads/engine/autograd.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-
-static void (*failure_handler)(const char *message);
-
-void engine_on_failure(void (*handler)(const char *message)) {
-  failure_handler = handler;
-}
-
-_Noreturn void engine_fail(const char *format, ...) {
-  static Error failure;
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(failure.message, sizeof failure.message, format, arguments);
-  va_end(arguments);
-  if (failure_handler)
-    failure_handler(failure.message);
-  fprintf(stderr, "%s\n", failure.message);
-  abort();
-}
-
-uint64_t engine_random(Engine *engine) {
-  engine->random_state += 0x9E3779B97F4A7C15U;
-  return hash_mix(hash_mix(engine->random_state, 0), engine->random_state);
-}
+#include "workloads/engine/random.h"
+#include "workloads/engine/tape.h"
+#include "workloads/engine/transfer.h"
 
 Engine *engine_new(Backend *backend, uint64_t seed) {
   Engine *engine = NEW_ARRAY(Engine, 1);
@@ -41,7 +17,7 @@ Engine *engine_new(Backend *backend, uint64_t seed) {
 
 void engine_free(Engine *engine) {
   engine->backend->synchronize(engine->backend);
-  autograd_discard(engine);
+  tape_clear(engine);
   temporaries_end(engine, 0, NULL, 0);
   vec_each (tensor, &engine->spare_tensors)
     free(*tensor);

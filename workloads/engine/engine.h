@@ -2,6 +2,7 @@
 #pragma once
 
 #include "workloads/engine/allocator.h"
+#include "workloads/engine/failure.h"
 
 typedef struct Call Call;
 typedef struct Module Module;
@@ -21,9 +22,9 @@ struct Engine {
   Vec(Tensor *) temporaries, spare_tensors;
 
   bool grad_is_enabled;
-  bool autocasts; // matrix products, convolutions and attention run in fp16
-  int depth;      // of ops within ops
-  Vec(Call) tape; // the ops that backward will undo
+  Dtype autocast_dtype; // of matrix products, convolutions and attention; FLOAT32 casts nothing
+  int depth;            // of ops within ops
+  Vec(Call) tape;       // the ops that backward will undo
   int64_t sequence;
   Observer *observer;
 
@@ -36,13 +37,6 @@ struct Engine {
 // The engine owns the back end.
 Engine *engine_new(Backend *backend, uint64_t seed);
 void engine_free(Engine *engine);
-
-uint64_t engine_random(Engine *engine);
-
-// Shapes that do not fit, memory that runs out and a device that fails leave no way on. The handler gets the
-// message and must not return. The default prints it and aborts.
-void engine_on_failure(void (*handler)(const char *message));
-_Noreturn void engine_fail(const char *format, ...) PRINTF_LIKE(1);
 
 // A named scope that the profiler and observers see, like PyTorch's record_function. The label is static.
 typedef struct {
@@ -58,22 +52,25 @@ void scope_end(const Scope *scope);
       scope_begin(engine, label)
 
 typedef struct {
-  bool *flag, earlier;
-} Override;
+  Engine *engine;
+  bool grad_is_enabled;
+  Dtype autocast_dtype;
+} EarlierModes;
 
-static inline Override override_begin(bool *flag, bool value) {
-  Override override = {flag, *flag};
-  *flag = value;
-  return override;
+static inline EarlierModes modes_begin(Engine *engine, bool grad_is_enabled, Dtype autocast_dtype) {
+  EarlierModes earlier = {engine, engine->grad_is_enabled, engine->autocast_dtype};
+  engine->grad_is_enabled = grad_is_enabled;
+  engine->autocast_dtype = autocast_dtype;
+  return earlier;
 }
 
-static inline void override_end(const Override *override) {
-  *override->flag = override->earlier;
+static inline void modes_end(const EarlierModes *earlier) {
+  modes_begin(earlier->engine, earlier->grad_is_enabled, earlier->autocast_dtype);
 }
 
 // These last until the end of the enclosing block.
-#define OVERRIDE(flag, value)                                                                            \
-  __attribute__((cleanup(override_end), unused)) const Override TRACEPROF_JOIN(override_, __COUNTER__) = \
-      override_begin(&(flag), value)
-#define NO_GRAD(engine) OVERRIDE((engine)->grad_is_enabled, false)
-#define AUTOCAST(engine, is_on) OVERRIDE((engine)->autocasts, is_on)
+#define WITH_MODES(engine, grad_is_enabled, autocast_dtype)                                            \
+  __attribute__((cleanup(modes_end), unused)) const EarlierModes TRACEPROF_JOIN(modes_, __COUNTER__) = \
+      modes_begin(engine, grad_is_enabled, autocast_dtype)
+#define NO_GRAD(engine) WITH_MODES(engine, false, (engine)->autocast_dtype)
+#define AUTOCAST(engine, dtype) WITH_MODES(engine, (engine)->grad_is_enabled, dtype)

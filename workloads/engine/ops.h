@@ -2,6 +2,8 @@
 #pragma once
 
 #include "workloads/engine/dispatch.h"
+#include "workloads/engine/random.h"
+#include "workloads/engine/transfer.h"
 
 // Those that can stand in a graph.
 // clang-format off
@@ -16,7 +18,7 @@
 
 #define DECLARE_OP(op) extern const Op op;
 GRAPH_OPS(DECLARE_OP)
-extern const Op OP_FULL_LIKE, OP_CLONE, OP_SUM, OP_THRESHOLD_BACKWARD;
+extern const Op OP_FULL_LIKE, OP_SUM, OP_THRESHOLD_BACKWARD;
 
 #define add(a, b) CALL(OP_ADD, TENSOR(a), TENSOR(b), INTEGER(1))
 #define sub(a, b) CALL(OP_SUB, TENSOR(a), TENSOR(b), INTEGER(1))
@@ -56,27 +58,10 @@ extern const Op OP_FULL_LIKE, OP_CLONE, OP_SUM, OP_THRESHOLD_BACKWARD;
 #define mse_loss(x, target) CALL(OP_MSE_LOSS, TENSOR(x), TENSOR(target))
 #define cross_entropy(logits, labels) CALL(OP_CROSS_ENTROPY, TENSOR(logits), TENSOR(labels))
 
-// These three return the tensor itself if there is nothing to do.
-Tensor *contiguous(Tensor *tensor);
-Tensor *to_dtype(Tensor *tensor, Dtype dtype);
-// Undoes broadcasting.
+// Undoes broadcasting. Returns the tensor itself if there is nothing to do.
 Tensor *sum_to_shape(Tensor *tensor, Shape shape);
 
 // NULL if there is none.
 const Op *op_named(const char *name);
 // Fails unless the arguments are of the number and types in the op's schema.
 bool op_check_arguments(const Op *op, const Argument *args, int count, Error *error);
-
-// For ops' own files.
-static inline Tensor *input(const Call *call, int position) {
-  return tensor_of(call->args[position]);
-}
-
-static inline Tensor *new_like(const Tensor *tensor) {
-  return tensor_new(tensor->engine, tensor->dtype, tensor->shape);
-}
-
-// A shape rule: one output like the first argument.
-void like_first_input(Call *call);
-// Fails unless the arguments' tensors are all fp32 or all fp16.
-void require_one_float_dtype(const Call *call, unsigned argument_bits);

@@ -91,7 +91,7 @@ void optimizer_step(Optimizer *optimizer) {
       continue;
     optimizer->grads.items[i] = *slot.value->grad;
     slot.grad = &optimizer->grads.items[i];
-    tensor_assign(&slot.value->half_copy, NULL);
+    tensor_assign(&slot.value->narrow_copy, NULL);
     vec_push(&optimizer->active, slot);
   }
   if (optimizer->active.count > 0)

@@ -1,5 +1,7 @@
 #include "workloads/engine/pointwise.h"
 
+const Program COPY_PROGRAM = {1, 1, {{POINT_COPY, 0, 0}}};
+
 static const char *const NAMES[POINT_COUNT] = {"clone", "neg", "relu", "tanh", "sigmoid",           "exp",
                                                "add",   "sub", "mul",  "div",  "threshold_backward"};
 

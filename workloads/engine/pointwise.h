@@ -9,6 +9,8 @@ typedef struct {
   float constant;
 } Operand;
 
+extern const Program COPY_PROGRAM;
+
 // As in a saved graph: "add(0,1) tanh(8)".
 void program_print(const Program *program, Buffer *out);
 bool program_parse(const char *text, int operand_count, Program *program);

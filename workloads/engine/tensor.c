@@ -1,8 +1,7 @@
 #include "workloads/engine/tensor.h"
 
-#include "workloads/engine/ops.h"
+#include "workloads/engine/engine.h"
 
-#include <math.h>
 #include <stdio.h>
 
 bool shapes_equal(Shape a, Shape b) {
@@ -74,7 +73,7 @@ void tensor_release(Tensor *tensor) {
   if (!tensor || --tensor->references > 0)
     return;
   tensor_release(tensor->grad);
-  tensor_release(tensor->half_copy);
+  tensor_release(tensor->narrow_copy);
   allocator_release(&tensor->engine->allocator, tensor->block);
   vec_push(&tensor->engine->spare_tensors, tensor);
 }
@@ -97,68 +96,4 @@ void temporaries_end(Engine *engine, size_t mark, Tensor *const *results, size_t
   for (size_t i = 0; i < result_count; i++)
     if (results[i])
       vec_push(&engine->temporaries, results[i]);
-}
-
-void tensor_write(Tensor *tensor, const void *values) {
-  Backend *backend = tensor->engine->backend;
-  TraceprofSpan span = traceprof_begin_op("aten::copy_");
-  backend->upload(backend, tensor->data, values, (size_t)element_count(tensor) * dtype_bytes(tensor->dtype));
-  tensor_assign(&tensor->half_copy, NULL);
-  end_op_span(&span, &(Call){.args = {TENSOR(tensor), TENSOR(tensor)}, .arg_count = 2}, false);
-}
-
-Tensor *tensor_from_host(Engine *engine, Dtype dtype, Shape shape, const void *values) {
-  Tensor *tensor = tensor_new(engine, dtype, shape);
-  tensor_write(tensor, values);
-  return tensor;
-}
-
-float *tensor_floats(Tensor *tensor) {
-  Engine *engine = tensor->engine;
-  if (engine->observer)
-    engine->observer->op_called(engine->observer, NULL, NULL);
-  NO_GRAD(engine);
-  size_t mark = temporaries_begin(engine), count = (size_t)element_count(tensor);
-  float *values = NEW_ARRAY(float, count);
-  engine->depth++; // no part of a graph
-  engine->backend->download(engine->backend, values, contiguous(to_dtype(tensor, FLOAT32))->data,
-                            count * sizeof *values);
-  engine->depth--;
-  temporaries_end(engine, mark, NULL, 0);
-  return values;
-}
-
-float tensor_item(Tensor *tensor) {
-  if (element_count(tensor) != 1)
-    engine_fail("item() needs a tensor of one element, not %s", shape_text(tensor->shape));
-  TraceprofSpan span = traceprof_begin_op("aten::item");
-  float *values = tensor_floats(tensor), value = *values;
-  free(values);
-  end_op_span(&span, &(Call){.args = {TENSOR(tensor)}, .arg_count = 1}, false);
-  return value;
-}
-
-static float random_fraction(Engine *engine) {
-  return (float)(engine_random(engine) >> 40) / (1 << 24);
-}
-
-static Tensor *random_tensor(Engine *engine, Shape shape, float low, float high, bool is_normal) {
-  Tensor *tensor = tensor_new(engine, FLOAT32, shape);
-  float *values = NEW_ARRAY(float, (size_t)element_count(tensor));
-  for (int64_t i = 0, count = element_count(tensor); i < count; i++) {
-    values[i] = low + (high - low) * random_fraction(engine);
-    if (is_normal)
-      values[i] = sqrtf(-2 * logf(1 - random_fraction(engine))) * cosf(values[i]);
-  }
-  tensor_write(tensor, values);
-  free(values);
-  return tensor;
-}
-
-Tensor *tensor_uniform(Engine *engine, Shape shape, float low, float high) {
-  return random_tensor(engine, shape, low, high, false);
-}
-
-Tensor *tensor_normal(Engine *engine, Shape shape) {
-  return random_tensor(engine, shape, 0, 2 * (float)M_PI, true);
 }

@@ -27,7 +27,7 @@ typedef struct Tensor {
   int references;
   bool requires_grad, is_parameter;
   struct Tensor *grad;
-  struct Tensor *half_copy; // autocast's, of a parameter that is not being trained
+  struct Tensor *narrow_copy; // autocast's, of a parameter that is not being trained
 } Tensor;
 
 // Negative axes count from the end, here and below.
@@ -71,14 +71,3 @@ size_t temporaries_begin(Engine *engine);
 // Releases the temporaries made since `mark`. The results, which may be NULL, become temporaries of the
 // caller.
 void temporaries_end(Engine *engine, size_t mark, Tensor *const *results, size_t result_count);
-
-// Between a contiguous tensor and the host's memory, in the tensor's dtype.
-void tensor_write(Tensor *tensor, const void *values);
-Tensor *tensor_from_host(Engine *engine, Dtype dtype, Shape shape, const void *values);
-// Any tensor's values as floats, in order. The caller frees them.
-float *tensor_floats(Tensor *tensor);
-float tensor_item(Tensor *tensor);
-
-// From the engine's seeded generator.
-Tensor *tensor_uniform(Engine *engine, Shape shape, float low, float high);
-Tensor *tensor_normal(Engine *engine, Shape shape);

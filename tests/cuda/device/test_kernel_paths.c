@@ -1,5 +1,5 @@
 // tests/engine has the cases for every op. These are the sizes and layouts at which the CUDA back end changes
-// its ways: each must give the CPU's output and gradients, in fp32 and in fp16.
+// its ways: each must give the CPU's output and gradients, in each dtype.
 #include "tests/cuda/device/device.h"
 
 enum { MOST_INPUTS = 4 };
@@ -106,11 +106,11 @@ static const Case CASES[] = {
      {{4, {1, 1, 66, 136}}, {4, {1, 1, 3, 136}}, {4, {1, 1, 3, 136}}}},
 };
 
-// The output, then each input's gradient or NULL. Inputs are numbers that fp16 holds exactly.
+// The output, then each input's gradient or NULL. Inputs are numbers that every dtype holds exactly.
 static void evaluate(const Case *test, Engine *engine, Dtype dtype, Tensor *results[1 + MOST_INPUTS]) {
   Tensor *inputs[MOST_INPUTS] = {0};
   for (int i = 0; i < MOST_INPUTS && test->shapes[i].rank > 0; i++) {
-    inputs[i] = to_dtype(to_dtype(tensor_uniform(engine, test->shapes[i], -1, 1), FLOAT16), dtype);
+    inputs[i] = to_dtype(to_dtype(tensor_uniform(engine, test->shapes[i], -1, 1), BFLOAT16), dtype);
     inputs[i]->requires_grad = true;
   }
   Tensor *out = results[0] = test->function(inputs);
@@ -139,6 +139,10 @@ Test(kernel_paths, agree_with_the_cpu_in_fp32) {
 
 Test(kernel_paths, agree_with_the_cpu_in_fp16) {
   compare_all(FLOAT16, 1e-2);
+}
+
+Test(kernel_paths, agree_with_the_cpu_in_bf16) {
+  compare_all(BFLOAT16, 4e-2);
 }
 
 Test(kernel_paths, adam_takes_more_tensors_than_fit_in_a_launch) {

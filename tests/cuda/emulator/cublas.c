@@ -13,7 +13,7 @@ typedef struct {
 } Description;
 
 typedef struct {
-  bool is_half;
+  Dtype dtype;
   int32_t batch;
   int64_t rows, columns, leading, batch_stride;
 } Layout;
@@ -21,7 +21,7 @@ typedef struct {
 // The heuristic's algorithm is a copy of this: it holds only for what was promised.
 typedef struct {
   uint64_t workspace_bytes;
-  uint32_t alignments[4];
+  uint32_t alignments[4], reductions;
 } Preference;
 
 static cublasStatus_t set(void *field, size_t field_bytes, const void *value, size_t bytes) {
@@ -77,8 +77,12 @@ cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t matmulDesc) {
 
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout, cudaDataType type, uint64_t rows,
                                           uint64_t cols, int64_t ld) {
-  RULE(ld >= (int64_t)rows && (type == CUDA_R_16F || type == CUDA_R_32F));
-  return create(matLayout, &(Layout){type == CUDA_R_16F, 1, (int64_t)rows, (int64_t)cols, ld, 0},
+  RULE(ld >= (int64_t)rows && (type == CUDA_R_16F || type == CUDA_R_16BF || type == CUDA_R_32F));
+  return create(matLayout,
+                &(Layout){type == CUDA_R_16F    ? FLOAT16
+                          : type == CUDA_R_16BF ? BFLOAT16
+                                                : FLOAT32,
+                          1, (int64_t)rows, (int64_t)cols, ld, 0},
                 sizeof(Layout));
 }
 
@@ -96,7 +100,8 @@ cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t matLayout) {
 }
 
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t *pref) {
-  return create(pref, &(Preference){0, {256, 256, 256, 256}}, sizeof(Preference));
+  return create(pref, &(Preference){0, {256, 256, 256, 256}, CUBLASLT_REDUCTION_SCHEME_MASK},
+                sizeof(Preference));
 }
 
 cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t pref,
@@ -104,9 +109,10 @@ cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t p
                                                     const void *buf, size_t sizeInBytes) {
   Preference *self = (Preference *)pref;
   unsigned matrix = attr - CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES;
-  return attr == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES ? SET(self->workspace_bytes)
-         : matrix < COUNT_OF(self->alignments)            ? SET(self->alignments[matrix])
-                                                          : CUBLAS_STATUS_INVALID_VALUE;
+  return attr == CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES     ? SET(self->workspace_bytes)
+         : attr == CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK ? SET(self->reductions)
+         : matrix < COUNT_OF(self->alignments)                ? SET(self->alignments[matrix])
+                                                              : CUBLAS_STATUS_INVALID_VALUE;
 }
 
 cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t pref) {
@@ -147,15 +153,15 @@ typedef struct {
   Description description;
   Operand a, b, d;
   int32_t batch;
-  bool is_half;
+  Dtype dtype;
 } Product;
 
 static double element(const Product *self, int64_t sample, int64_t row, int64_t column) {
   uint32_t epilogue = self->description.epilogue;
-  double total = epilogue & CUBLASLT_EPILOGUE_BIAS ? value_at(self->description.bias, self->is_half, row) : 0;
+  double total = epilogue & CUBLASLT_EPILOGUE_BIAS ? value_at(self->description.bias, self->dtype, row) : 0;
   for (int64_t i = 0; i < self->a.columns; i++)
-    total += value_at(self->a.data, self->is_half, index_of(&self->a, sample, row, i)) *
-             value_at(self->b.data, self->is_half, index_of(&self->b, sample, i, column));
+    total += value_at(self->a.data, self->dtype, index_of(&self->a, sample, row, i)) *
+             value_at(self->b.data, self->dtype, index_of(&self->b, sample, i, column));
   return (epilogue & CUBLASLT_EPILOGUE_RELU) && total < 0 ? 0 : total;
 }
 
@@ -164,7 +170,7 @@ static void multiply(void *arguments) {
   for (int64_t sample = 0; sample < self->batch; sample++)
     for (int64_t column = 0; column < self->d.columns; column++)
       for (int64_t row = 0; row < self->d.rows; row++)
-        set_value_at((void *)self->d.data, self->is_half, index_of(&self->d, sample, row, column),
+        set_value_at((void *)self->d.data, self->dtype, index_of(&self->d, sample, row, column),
                      element(self, sample, row, column));
 }
 
@@ -181,9 +187,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
                      operand_of(B, b, description->transposes_b),
                      operand_of(D, d, false),
                      d->batch,
-                     d->is_half};
+                     d->dtype};
   RULE(product.a.rows == d->rows && product.a.columns == product.b.rows && product.b.columns == d->columns);
-  RULE(a->batch == d->batch && b->batch == d->batch && a->is_half == d->is_half && b->is_half == d->is_half);
+  RULE(a->batch == d->batch && b->batch == d->batch && a->dtype == d->dtype && b->dtype == d->dtype);
   RULE(*(const float *)alpha == 1 && *(const float *)beta == 0);
 
   Preference promised;
@@ -191,6 +197,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
   const void *matrices[] = {A, B, C, D};
   for (size_t i = 0; i < COUNT_OF(matrices); i++)
     RULE((uintptr_t)matrices[i] % promised.alignments[i] == 0);
+  // The other schemes add up the parts of a split sum in the dtype of the output.
+  RULE(!is_narrow(d->dtype) || (promised.reductions & ~CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) == 0);
   RULE((uintptr_t)workspace % 256 == 0 && workspaceSizeInBytes >= promised.workspace_bytes);
   enqueue("cuLaunchKernelEx", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, multiply, &product, sizeof product);
   return CUBLAS_STATUS_SUCCESS;

@@ -126,7 +126,8 @@ cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t const descriptor
 
 typedef struct {
   void *data;
-  bool is_half, is_by_value;
+  Dtype dtype;
+  bool is_by_value;
   int64_t sizes[4], strides[4];
 } Bound;
 
@@ -134,7 +135,10 @@ typedef struct {
 static Bound bind_tensor(const Descriptor *operation, cudnnBackendAttributeName_t role,
                          const Descriptor *pack) {
   const Descriptor *tensor = required(operation, role)->pointers[0];
-  Bound bound = {.is_half = required(tensor, CUDNN_ATTR_TENSOR_DATA_TYPE)->data_type == CUDNN_DATA_HALF,
+  cudnnDataType_t type = required(tensor, CUDNN_ATTR_TENSOR_DATA_TYPE)->data_type;
+  Bound bound = {.dtype = type == CUDNN_DATA_HALF       ? FLOAT16
+                          : type == CUDNN_DATA_BFLOAT16 ? BFLOAT16
+                                                        : FLOAT32,
                  .is_by_value = required(tensor, CUDNN_ATTR_TENSOR_IS_BY_VALUE)->flag};
   memcpy(bound.sizes, required(tensor, CUDNN_ATTR_TENSOR_DIMENSIONS)->integers, sizeof bound.sizes);
   memcpy(bound.strides, required(tensor, CUDNN_ATTR_TENSOR_STRIDES)->integers, sizeof bound.strides);
@@ -155,7 +159,7 @@ static int64_t index_in(const Bound *tensor, int64_t head, int64_t position, int
 }
 
 static double at(const Bound *tensor, int64_t head, int64_t position, int64_t feature) {
-  return value_at(tensor->data, tensor->is_half, index_in(tensor, head, position, feature));
+  return value_at(tensor->data, tensor->dtype, index_in(tensor, head, position, feature));
 }
 
 typedef struct {
@@ -176,8 +180,8 @@ static void attend_one(const Attention *self, int64_t head, int64_t query) {
       sums[i] += weight * at(&self->value, head, key, i);
   }
   for (int64_t i = 0; i < features; i++)
-    set_value_at(self->out.data, self->out.is_half, index_in(&self->out, head, query, i), sums[i] / total);
-  set_value_at(self->stats.data, self->stats.is_half, index_in(&self->stats, head, query, 0), log(total));
+    set_value_at(self->out.data, self->out.dtype, index_in(&self->out, head, query, i), sums[i] / total);
+  set_value_at(self->stats.data, self->stats.dtype, index_in(&self->stats, head, query, 0), log(total));
   free(sums);
 }
 
@@ -193,7 +197,7 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
   const Descriptor *operation = ((Descriptor *)executionPlan)->operation;
 #define BIND(role) bind_tensor(operation, CUDNN_ATTR_OPERATION_SDPA_FWD_##role##DESC, variantPack)
   Attention attention = {BIND(Q), BIND(K), BIND(V), BIND(O), BIND(STATS), *(float *)BIND(SCALE).data};
-  RULE(*(cudaStream_t *)handle && attention.query.is_half && !attention.stats.is_half &&
+  RULE(*(cudaStream_t *)handle && is_narrow(attention.query.dtype) && attention.stats.dtype == FLOAT32 &&
        BIND(SCALE).is_by_value);
   enqueue("cuLaunchKernelEx", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, attend, &attention, sizeof attention);
   return CUDNN_STATUS_SUCCESS;

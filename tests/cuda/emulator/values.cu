@@ -1,10 +1,10 @@
 #include "tests/cuda/emulator/values.h"
 #include "workloads/engine/cuda/kernels/kernel.cuh"
 
-double value_at(const void *data, bool is_half, int64_t index) {
-  return is_half ? get<__half>(data, index) : get<float>(data, index);
+double value_at(const void *data, Dtype dtype, int64_t index) {
+  return FOR_DTYPE(get, dtype)(data, index);
 }
 
-void set_value_at(void *data, bool is_half, int64_t index, double value) {
-  (is_half ? put<__half> : put<float>)(data, index, (float)value);
+void set_value_at(void *data, Dtype dtype, int64_t index, double value) {
+  FOR_DTYPE(put, dtype)(data, index, (float)value);
 }

@@ -1,15 +1,16 @@
-// Reads and writes the device's floats and halves from C.
+// Reads and writes the device's values from C.
 #pragma once
 
-#include <stdbool.h>
+#include "workloads/engine/dtype.h"
+
 #include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-double value_at(const void *data, bool is_half, int64_t index);
-void set_value_at(void *data, bool is_half, int64_t index, double value);
+double value_at(const void *data, Dtype dtype, int64_t index);
+void set_value_at(void *data, Dtype dtype, int64_t index, double value);
 
 #ifdef __cplusplus
 }

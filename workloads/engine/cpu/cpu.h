@@ -2,39 +2,48 @@
 // time.
 #pragma once
 
+#include "base/number.h"
 #include "workloads/engine/backend.h"
+#include "workloads/engine/cpu/multiplier.h"
+#include "workloads/engine/cpu/team.h"
+
+// Memory that a kernel works in, aligned for any vector. It grows and is kept.
+typedef struct {
+  float *data;
+  size_t floats;
+} Scratch;
+
+// What the shares with one number use. It stays in the cache of the core that runs them.
+typedef struct {
+  Scratch scratch;
+  Multiplier *multiplier;
+} ShareResources;
 
 typedef struct {
   Backend backend;
   char name[64];
   int threads;
+  Team *team;
+  ShareResources *resources; // one for each thread
+  Scratch common_scratch;
   size_t allocated, capacity;
-  float *scratch;
-  size_t scratch_floats;
 } CpuBackend;
-
-// Working memory for one kernel, aligned for any vector. It grows and is kept.
-float *cpu_scratch(Backend *backend, int64_t floats);
 
 // Waking a thread, and moving data into its cache, costs about as much as this many simple operations.
 enum { WORK_FOR_A_THREAD = 100000 };
 
 static inline int threads_for(const Backend *backend, int64_t work) {
-  int64_t worthwhile = work / WORK_FOR_A_THREAD, available = ((const CpuBackend *)backend)->threads;
-  return (int)(worthwhile < 1 ? 1 : worthwhile < available ? worthwhile : available);
+  return (int)max_i64(min_i64(work / WORK_FOR_A_THREAD, ((const CpuBackend *)backend)->threads), 1);
 }
 
-// Row-major c = a b + beta c, with the strides of `a` and `b` telling whether they are transposed.
-typedef struct {
-  const float *data;
-  int64_t row_stride, column_stride;
-} Matrix;
+static inline const ShareResources *resources_of(const Backend *backend, Share share) {
+  return &((const CpuBackend *)backend)->resources[share.number];
+}
 
-void multiply(float *c, int64_t c_stride, Matrix a, Matrix b, int64_t rows, int64_t columns, int64_t inner,
-              float alpha, float beta);
-
-float half_to_float(uint16_t half);
-uint16_t float_to_half(float value);
+// Runs the task over [0, count), in as many shares as threads_for gives for the work.
+static inline void share_out(Backend *backend, int64_t work, int64_t count, Task *task, const void *context) {
+  team_run(((CpuBackend *)backend)->team, threads_for(backend, work), count, task, context);
+}
 
 void cpu_kernels_portable(Backend *backend), cpu_kernels_avx2(Backend *backend),
     cpu_kernels_avx512(Backend *backend);

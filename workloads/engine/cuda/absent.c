@@ -5,3 +5,7 @@ Backend *cuda_backend_open(Error *error) {
   error_set(error, "this build has no CUDA back end; build again where the CUDA toolkit is installed");
   return NULL;
 }
+
+Backend *cuda_backend_describe(Error *error) {
+  return cuda_backend_open(error);
+}

@@ -45,6 +45,13 @@ static void graph_launch(Backend *self, void *graph) {
   CUDA(cudaGraphLaunch(graph, gpu_of(self)->stream));
 }
 
+static void free_description(Backend *self) {
+  Gpu *gpu = gpu_of(self);
+  vec_free(&gpu->name);
+  vec_free(&gpu->properties);
+  free(gpu);
+}
+
 static void close_gpu(Backend *self) {
   Gpu *gpu = gpu_of(self);
   synchronize(self);
@@ -56,9 +63,7 @@ static void close_gpu(Backend *self) {
   CUDA(cudaFree(gpu->workspace));
   CUDA(cudaStreamDestroy(gpu->stream));
   vec_free(&gpu->graphs);
-  vec_free(&gpu->name);
-  vec_free(&gpu->properties);
-  free(gpu);
+  free_description(self);
 }
 
 static bool find_device(struct cudaDeviceProp *device, Error *error) {
@@ -70,8 +75,6 @@ static bool find_device(struct cudaDeviceProp *device, Error *error) {
   if (status == cudaSuccess && device->major < 8)
     return fail(error, "no usable GPU: the %s has compute capability %d.%d, and the kernels need 8.0",
                 device->name, device->major, device->minor);
-  if (status == cudaSuccess)
-    status = cudaSetDevice(0);
   return status == cudaSuccess || fail(error, "no usable GPU: %s", cudaGetErrorString(status));
 }
 
@@ -95,7 +98,8 @@ static const char *describe(const struct cudaDeviceProp *device, Buffer *json) {
   return buffer_text(json);
 }
 
-Backend *cuda_backend_open(Error *error) {
+// Asking for the properties makes no context.
+Backend *cuda_backend_describe(Error *error) {
   struct cudaDeviceProp device;
   if (!find_device(&device, error) || !products_load(error))
     return NULL;
@@ -103,22 +107,37 @@ Backend *cuda_backend_open(Error *error) {
   buffer_printf(&gpu->name, "cuda (%s)", device.name);
   gpu->backend = (Backend){.name = buffer_text(&gpu->name),
                            .device = 0,
-                           .computes_in_half = true,
+                           .narrow_dtype = FLOAT16,
+                           .narrows_all = true,
                            .profiler = activity_source(describe(&device, &gpu->properties)),
-                           .close = close_gpu,
-                           .allocate = allocate,
-                           .release = release,
-                           .upload = staging_upload,
-                           .download = download,
-                           .synchronize = synchronize,
-                           .matmul = products_multiply,
-                           .graph_begin = graph_begin,
-                           .graph_end = graph_end,
-                           .graph_launch = graph_launch};
-  primitives_install(&gpu->backend);
+                           .close = free_description};
+  return &gpu->backend;
+}
+
+Backend *cuda_backend_open(Error *error) {
+  Backend *backend = cuda_backend_describe(error);
+  if (!backend)
+    return NULL;
+  cudaError_t status = cudaSetDevice(0);
+  if (status != cudaSuccess) {
+    free_description(backend);
+    return error_set(error, "no usable GPU: %s", cudaGetErrorString(status)), NULL;
+  }
+  Gpu *gpu = gpu_of(backend);
+  backend->close = close_gpu;
+  backend->allocate = allocate;
+  backend->release = release;
+  backend->upload = staging_upload;
+  backend->download = download;
+  backend->synchronize = synchronize;
+  backend->matmul = products_multiply;
+  backend->graph_begin = graph_begin;
+  backend->graph_end = graph_end;
+  backend->graph_launch = graph_launch;
+  primitives_install(backend);
   CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
   CUDA(cudaMalloc(&gpu->workspace, WORKSPACE_BYTES));
   staging_open(gpu);
   products_open(gpu);
-  return &gpu->backend;
+  return backend;
 }

@@ -42,6 +42,7 @@ typedef struct {
 
 typedef struct {
   Layout tensors[TENSORS];
+  int64_t type; // of the first four
 } Problem;
 
 typedef struct FusedAttention {
@@ -81,7 +82,8 @@ static bool is_accepted(Descriptor descriptor) {
 static Problem problem_of(const AttentionJob *job) {
   Problem problem = {{[LOG_SUMS] = {{job->batch, job->heads, job->queries, 1},
                                     {job->heads * job->queries, job->queries, 1, 1}},
-                      [SCALE] = {{1, 1, 1, 1}, {1, 1, 1, 1}}}};
+                      [SCALE] = {{1, 1, 1, 1}, {1, 1, 1, 1}}},
+                     job->dtype == FLOAT16 ? CUDNN_DATA_HALF : CUDNN_DATA_BFLOAT16};
   const Heads heads[] = {job->query, job->key, job->value, job->out};
   for (int i = QUERY; i <= OUT; i++)
     problem.tensors[i] =
@@ -101,7 +103,7 @@ static Descriptor new_operation(Descriptors *owner, const Problem *problem) {
     Descriptor tensor = tensors[i] = create(owner, CUDNN_BACKEND_TENSOR_DESCRIPTOR);
     SET(tensor, TENSOR_UNIQUE_ID, INT64, 1, &(int64_t){i + 1});
     SET(tensor, TENSOR_DATA_TYPE, DATA_TYPE, 1,
-        &(cudnnDataType_t){i <= OUT ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT});
+        &(cudnnDataType_t){i <= OUT ? (cudnnDataType_t)problem->type : CUDNN_DATA_FLOAT});
     SET(tensor, TENSOR_DIMENSIONS, INT64, 4, problem->tensors[i].sizes);
     SET(tensor, TENSOR_STRIDES, INT64, 4, problem->tensors[i].strides);
     SET(tensor, TENSOR_BYTE_ALIGNMENT, INT64, 1, &(int64_t){VECTOR_BYTES});
@@ -135,7 +137,7 @@ static int64_t find_engines(FusedAttention *self, Descriptor operation, Descript
 }
 
 static void say_why_slow(const char *reason) {
-  fprintf(stderr, "note: fp16 attention runs on a much slower kernel than cuDNN's: %s\n", reason);
+  fprintf(stderr, "note: fused attention runs on a much slower kernel than cuDNN's: %s\n", reason);
 }
 
 // This can take a second.
@@ -180,7 +182,7 @@ static bool has_aligned_rows(Heads heads) {
 
 // cuDNN makes a plan for some jobs that it cannot run, so it is not even asked about these.
 static bool suits_cudnn(const AttentionJob *job) {
-  return job->dtype == FLOAT16 && job->features % HALVES_IN_VECTOR == 0 && job->features <= MOST_FEATURES &&
+  return is_narrow(job->dtype) && job->features % HALVES_IN_VECTOR == 0 && job->features <= MOST_FEATURES &&
          job->queries > 1 && job->keys > 1 && has_aligned_rows(job->query) && has_aligned_rows(job->key) &&
          has_aligned_rows(job->value) && has_aligned_rows(job->out);
 }

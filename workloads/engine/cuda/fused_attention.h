@@ -1,4 +1,4 @@
-// Attention in fp16 by cuDNN, which reads the query, key and value in place through their strides.
+// Attention in fp16 or bf16 by cuDNN, which reads the query, key and value in place through their strides.
 #pragma once
 
 #include "workloads/engine/cuda/gpu.h"

@@ -33,8 +33,8 @@ static void pointwise(Backend *self, const Program *program, const Operand *oper
   PointwiseJob job = {*program, loop.shape.rank, element_count(out), .width = vector_length(out->dtype)};
   memcpy(job.sizes, loop.shape.sizes, sizeof job.sizes);
   for (int i = 0; i < count; i++)
-    if (operands[i].tensor && operands[i].tensor->dtype == FLOAT16)
-      job.width = vector_length(FLOAT16);
+    if (operands[i].tensor && is_narrow(operands[i].tensor->dtype))
+      job.width = vector_length(operands[i].tensor->dtype);
   bool has_vectors = job.sizes[job.rank - 1] % job.width == 0;
   for (int i = 0; i <= count; i++) {
     Operand given = i < count ? operands[i] : (Operand){out, 0};

@@ -110,6 +110,9 @@ static void choose_algorithm(const Products *products, const Problem *problem, P
       matrices[OUT].alignment);
   SET(MatmulPreference, wishes, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, uint32_t,
       matrices[OUT].alignment);
+  if (problem->type != CUDA_R_32F) // else a sum that is split along K may be finished in 16 bits
+    SET(MatmulPreference, wishes, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, uint32_t,
+        CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
   cublasLtMatmulHeuristicResult_t best = {0};
   int count = 0;
   cublasStatus_t status = api.cublasLtMatmulAlgoGetHeuristic(
@@ -150,7 +153,9 @@ static bool try_product(Gpu *gpu, Tensor *out, const Tensor *a, const Tensor *b,
   if (batch > INT32_MAX)
     return false;
   Problem problem = {.matrices = {[A] = matrix_of(b), [B] = matrix_of(a), [OUT] = matrix_of(out)},
-                     .type = out->dtype == FLOAT16 ? CUDA_R_16F : CUDA_R_32F,
+                     .type = out->dtype == FLOAT16    ? CUDA_R_16F
+                             : out->dtype == BFLOAT16 ? CUDA_R_16BF
+                                                      : CUDA_R_32F,
                      .epilogue = EPILOGUES[bias != NULL][relu],
                      .bias_alignment = bias ? alignment_of(bias->data, FULL_ALIGNMENT) : 0,
                      .batch = (int32_t)batch};

@@ -3,7 +3,7 @@
 #include <jansson.h>
 #include <zlib.h>
 
-static const char *const DTYPES[DTYPE_COUNT] = {"F32", "F16", "I32"};
+static const char *const DTYPES[DTYPE_COUNT] = {"F32", "F16", "BF16", "I32"};
 static const char METADATA[] = "__metadata__";
 
 static json_t *checksum_of(Slice values) {
@@ -65,7 +65,7 @@ static bool decode_all(json_t *header, Slice values, Engine *engine, Weights *we
       continue;
     Tensor *tensor = decode_tensor(json_object_iter_value(member), values, engine);
     if (!tensor)
-      return fail(error, "the tensor '%s' is cut short, damaged, or not of F32, F16 or I32", name);
+      return fail(error, "the tensor '%s' is cut short, damaged, or not of F32, F16, BF16 or I32", name);
     weights_add(weights, name, tensor);
   }
   json_t *stored = json_object_get(json_object_get(header, METADATA), "crc32"), *found = checksum_of(values);

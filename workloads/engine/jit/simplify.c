@@ -1,4 +1,4 @@
-#include "workloads/engine/jit/optimize.h"
+#include "workloads/engine/jit/simplify.h"
 
 #include "workloads/engine/jit/scalars.h"
 #include "workloads/engine/jit/traced_model.h"
@@ -59,9 +59,4 @@ static void fold_block(Graph *graph, GraphBlock *block) {
 void graph_fold_constants(Graph *graph) {
   fold_block(graph, graph->body);
   graph_remove_dead_code(graph);
-}
-
-void graph_optimize(Graph *graph) {
-  graph_fold_constants(graph);
-  graph_fuse(graph);
 }

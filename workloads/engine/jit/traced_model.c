@@ -59,7 +59,7 @@ GraphValue *argument_constant(Graph *graph, GraphNode *before, Argument argument
 }
 
 const char *graph_dtype_name(Dtype dtype) {
-  static const char *const NAMES[DTYPE_COUNT] = {"Float", "Half", "Int"};
+  static const char *const NAMES[DTYPE_COUNT] = {"Float", "Half", "BFloat16", "Int"};
   return NAMES[dtype];
 }
 

@@ -1,6 +1,6 @@
 #include "workloads/engine/jit/tracer.h"
 
-#include "workloads/engine/jit/optimize.h"
+#include "workloads/engine/jit/simplify.h"
 
 #include <stdio.h>
 
@@ -163,16 +163,14 @@ static void trace(TracedModel *model, Engine *engine, const char *class_name, Tr
 
   // Tracing leaves no mark on what runs after it, not even on dropout's draws.
   NO_GRAD(engine);
-  int32_t dropout_state;
-  engine->backend->download(engine->backend, &dropout_state, engine->dropout_state->data,
-                            sizeof dropout_state);
+  RandomState random = random_save(engine);
   size_t mark = temporaries_begin(engine);
   engine->observer = &tracer.observer;
   Argument result = call.run(call.context);
   engine->observer = NULL;
   block_add_output(graph->body, value_of(&tracer, result));
   temporaries_end(engine, mark, NULL, 0);
-  tensor_write(engine->dropout_state, &dropout_state);
+  random_restore(engine, random);
   graph_remove_dead_code(graph);
 
   vec_each (tensor, &tracer.seen)

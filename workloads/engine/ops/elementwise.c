@@ -1,6 +1,6 @@
 // Ops that work on each element alone, with broadcasting.
-#include "workloads/engine/autograd.h"
 #include "workloads/engine/ops.h"
+#include "workloads/engine/tape.h"
 
 #define UNARY(op)    \
   &(const Program) { \
@@ -17,7 +17,7 @@
 
 static void broadcast(Call *call, int first, int count) {
   Shape shape = {0};
-  bool is_all_half = true;
+  Dtype dtype = DTYPE_COUNT; // of the tensors that are no mere scalars
   for (int i = first; i < first + count; i++)
     shape.rank =
         input(call, i) && input(call, i)->shape.rank > shape.rank ? input(call, i)->shape.rank : shape.rank;
@@ -31,9 +31,10 @@ static void broadcast(Call *call, int first, int count) {
               shape_text(tensor->shape), shape_text(shape));
       *common = max_i64(*common, size);
     }
-    is_all_half &= !tensor || tensor->dtype == FLOAT16 || (tensor->shape.rank == 0 && shape.rank > 0);
+    if (tensor && (tensor->shape.rank > 0 || shape.rank == 0))
+      dtype = dtype == DTYPE_COUNT || dtype == tensor->dtype ? tensor->dtype : FLOAT32;
   }
-  call->out[0] = tensor_new(call->engine, is_all_half ? FLOAT16 : FLOAT32, shape);
+  call->out[0] = tensor_new(call->engine, is_narrow(dtype) ? dtype : FLOAT32, shape);
 }
 
 static void broadcast_operands(Call *call) {
@@ -172,7 +173,7 @@ static Tensor *fused_pointwise(const Call *call) {
   static const Op *const OPS[POINT_COUNT] = {
       &OP_CLONE, &OP_NEG, &OP_RELU, &OP_TANH, &OP_SIGMOID,           &OP_EXP,
       &OP_ADD,   &OP_SUB, &OP_MUL,  &OP_DIV,  &OP_THRESHOLD_BACKWARD};
-  if (!autograd_is_needed(call))
+  if (!needs_tape(call))
     return call_op(NULL, &OP_POINTWISE_KERNEL, call->args, call->arg_count, NULL);
   Program program = program_of(call);
   Argument registers[RESULT(MAX_INSTRUCTIONS)];

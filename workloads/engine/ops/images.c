@@ -1,6 +1,6 @@
 // Convolution and pooling.
-#include "workloads/engine/autograd.h"
 #include "workloads/engine/ops.h"
+#include "workloads/engine/tape.h"
 
 static ConvGeometry geometry_at(const Call *call, int position) {
   const int64_t *stride = call->args[position].list.sizes, *padding = call->args[position + 1].list.sizes;
@@ -71,7 +71,7 @@ const Op OP_CONV2D = {"aten::conv2d",
                       .shape = conv_shape,
                       .compute = compute_conv,
                       .dense = ARGUMENT_BIT(0) | ARGUMENT_BIT(1) | ARGUMENT_BIT(2),
-                      .autocasts_to_half = true,
+                      .autocasts = true,
                       BACKWARD(conv_backward, "ConvolutionBackward0")};
 
 static void pool_shape(Call *call) {

@@ -1,56 +1,5 @@
-// Views, copies, casts and sums: ops that move values about.
+// Views and sums: ops that move values about.
 #include "workloads/engine/ops.h"
-
-static const Program COPY = {1, 1, {{POINT_COPY, 0, 0}}};
-
-static void copy_values(const Call *call, Backend *backend) {
-  backend->pointwise(backend, &COPY, &(Operand){input(call, 0), 0}, call->out[0]);
-}
-
-static void pass_grad(const Call *call, Tensor *grad, Tensor **grads) {
-  (void)call;
-  grads[0] = grad;
-}
-
-static void clone_shape(Call *call) {
-  call->out[0] = new_like(input(call, 0));
-}
-
-// PyTorch's numbers for the dtypes.
-static const int64_t SCALAR_TYPES[DTYPE_COUNT] = {6, 5, 3};
-
-static void cast_shape(Call *call) {
-  Dtype dtype = 0;
-  while (dtype < DTYPE_COUNT && SCALAR_TYPES[dtype] != call->args[1].integer)
-    dtype++;
-  require(call, dtype < DTYPE_COUNT, "the dtype must be fp32, fp16 or int32");
-  call->out[0] = tensor_new(call->engine, dtype, input(call, 0)->shape);
-}
-
-const Op OP_CLONE = {"aten::clone",           "aten::clone(Tensor self) -> Tensor",
-                     .shape = clone_shape,    .compute = copy_values,
-                     .takes_any_dtype = true, BACKWARD(pass_grad, "CloneBackward0")};
-const Op OP_TO = {"aten::to",
-                  "aten::to.dtype(Tensor self, ScalarType dtype) -> Tensor",
-                  .shape = cast_shape,
-                  .compute = copy_values,
-                  .takes_any_dtype = true,
-                  BACKWARD(pass_grad, "ToCopyBackward0")};
-
-static Tensor *make_contiguous(const Call *call) {
-  return is_contiguous(input(call, 0)) ? input(call, 0) : CALL(OP_CLONE, call->args[0]);
-}
-
-const Op OP_CONTIGUOUS = {"aten::contiguous", "aten::contiguous(Tensor self) -> Tensor",
-                          .compose = make_contiguous};
-
-Tensor *contiguous(Tensor *tensor) {
-  return is_contiguous(tensor) ? tensor : CALL(OP_CONTIGUOUS, TENSOR(tensor));
-}
-
-Tensor *to_dtype(Tensor *tensor, Dtype dtype) {
-  return tensor->dtype == dtype ? tensor : CALL(OP_TO, TENSOR(tensor), INTEGER(SCALAR_TYPES[dtype]));
-}
 
 static void view_shape(Call *call) {
   Tensor *view = call->out[0] = tensor_alias(input(call, 0));
@@ -165,8 +114,8 @@ static void unselect_shape(Call *call) {
 static void unselect(const Call *call, Backend *backend) {
   Tensor part = *call->out[0];
   narrow_to_index(&part, axis_of(call, 2, part.shape.rank), call->args[3].integer);
-  backend->pointwise(backend, &COPY, &(Operand){NULL, 0}, call->out[0]);
-  backend->pointwise(backend, &COPY, &(Operand){input(call, 0), 0}, &part);
+  backend->pointwise(backend, &COPY_PROGRAM, &(Operand){NULL, 0}, call->out[0]);
+  backend->pointwise(backend, &COPY_PROGRAM, &(Operand){input(call, 0), 0}, &part);
 }
 
 static const Op OP_SELECT_BACKWARD = {

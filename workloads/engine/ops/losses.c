@@ -1,6 +1,6 @@
 // Losses, each the mean over its batch.
-#include "workloads/engine/autograd.h"
 #include "workloads/engine/ops.h"
+#include "workloads/engine/tape.h"
 
 static void mse_shape(Call *call) {
   require(call, shapes_equal(input(call, 0)->shape, input(call, 1)->shape), "%s and %s differ",

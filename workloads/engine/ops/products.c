@@ -1,6 +1,6 @@
 // Matrix products and attention.
-#include "workloads/engine/autograd.h"
 #include "workloads/engine/ops.h"
+#include "workloads/engine/tape.h"
 
 static const Op OP_MM, OP_BMM, OP_ADDMM, OP_ADDMM_ACTIVATION;
 
@@ -60,8 +60,9 @@ static void product_backward(const Call *call, Tensor *grad, Tensor **grads) {
     grads[first + 1] = is_column_major(b) ? flipped(product(flipped(grad), a)) : product(flipped(a), grad);
 }
 
-#define PRODUCT(backward_name) \
-  .shape = product_shape, .compute = compute_product, BACKWARD(product_backward, backward_name)
+#define PRODUCT(backward_name)                                                    \
+  .shape = product_shape, .compute = compute_product, .takes_narrow_dtype = true, \
+  BACKWARD(product_backward, backward_name)
 
 static const Op OP_MM = {"aten::mm", "aten::mm(Tensor self, Tensor mat2) -> Tensor", PRODUCT("MmBackward0")};
 static const Op OP_BMM = {"aten::bmm", "aten::bmm(Tensor self, Tensor mat2) -> Tensor",
@@ -113,12 +114,12 @@ static Tensor *compose_matmul(const Call *call) {
 
 const Op OP_LINEAR = {"aten::linear",
                       "aten::linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
-                      .compose = compose_linear, .autocasts_to_half = true};
+                      .compose = compose_linear, .autocasts = true};
 const Op OP_LINEAR_RELU = {"fused::linear_relu",
                            "fused::linear_relu(Tensor input, Tensor weight, Tensor? bias) -> Tensor",
-                           .compose = compose_linear, .autocasts_to_half = true};
+                           .compose = compose_linear, .autocasts = true};
 const Op OP_MATMUL = {"aten::matmul", "aten::matmul(Tensor self, Tensor other) -> Tensor",
-                      .compose = compose_matmul, .autocasts_to_half = true};
+                      .compose = compose_matmul, .autocasts = true};
 
 static Tensor *with_dense_rows(Tensor *tensor) {
   return is_row_major(tensor) ? tensor : CALL(OP_CLONE, TENSOR(tensor));
@@ -169,7 +170,9 @@ static void attention_backward(const Call *call, Tensor *grad, Tensor **grads) {
 static const Op OP_FLASH = {"aten::_scaled_dot_product_flash_attention",
                             "aten::_scaled_dot_product_flash_attention(Tensor query, Tensor key, Tensor "
                             "value, float dropout_p, bool is_causal) -> (Tensor, Tensor)",
-                            .shape = attention_shape, .compute = compute_attention,
+                            .shape = attention_shape,
+                            .compute = compute_attention,
+                            .takes_narrow_dtype = true,
                             BACKWARD(attention_backward, "ScaledDotProductFlashAttentionBackward0")};
 
 static Tensor *compose_attention(const Call *call) {
@@ -187,4 +190,4 @@ static Tensor *compose_attention(const Call *call) {
 const Op OP_ATTENTION = {
     "aten::scaled_dot_product_attention",
     "aten::scaled_dot_product_attention(Tensor query, Tensor key, Tensor value) -> Tensor",
-    .compose = compose_attention, .autocasts_to_half = true};
+    .compose = compose_attention, .autocasts = true};

@@ -41,19 +41,3 @@ bool op_check_arguments(const Op *op, const Argument *args, int count, Error *er
   }
   return (is_valid && position == count) || fail(error, "the arguments do not fit %s", op->schema);
 }
-
-void like_first_input(Call *call) {
-  require_one_float_dtype(call, ARGUMENT_BIT(0));
-  call->out[0] = new_like(input(call, 0));
-}
-
-void require_one_float_dtype(const Call *call, unsigned argument_bits) {
-  Dtype dtype = INT32;
-  for (int i = 0; i < call->arg_count; i++) {
-    if (!(argument_bits & ARGUMENT_BIT(i)) || !input(call, i))
-      continue;
-    dtype = dtype == INT32 ? input(call, i)->dtype : dtype;
-    require(call, input(call, i)->dtype == dtype && dtype != INT32,
-            "its tensors must all be fp32 or all be fp16");
-  }
-}

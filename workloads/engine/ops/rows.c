@@ -1,6 +1,6 @@
 // Softmax, layer norm and dropout.
-#include "workloads/engine/autograd.h"
 #include "workloads/engine/ops.h"
+#include "workloads/engine/tape.h"
 
 static void compute_softmax(const Call *call, Backend *backend) {
   (backend->softmax)(backend, call->out[0], input(call, 0));
@@ -91,6 +91,7 @@ static const Op OP_NATIVE_LAYER_NORM = {
     "Tensor? residual) -> (Tensor, Tensor, Tensor)",
     .shape = norm_shape,
     .compute = compute_norm,
+    .takes_narrow_dtype = true,
     .dense = ~0U,
     BACKWARD(norm_backward, "NativeLayerNormBackward0")};
 
@@ -101,8 +102,8 @@ static Tensor *compose_norm(const Call *call) {
   for (int i = WEIGHT; i <= BIAS; i++)
     args[i] = TENSOR(to_dtype(input(call, i), FLOAT32));
   Tensor *x = input(call, X), *residual = residual_of(call);
-  bool is_fused = residual && !autograd_is_needed(call) && residual->dtype == x->dtype &&
-                  shapes_equal(residual->shape, x->shape);
+  bool is_fused =
+      residual && !needs_tape(call) && residual->dtype == x->dtype && shapes_equal(residual->shape, x->shape);
   if (residual && !is_fused)
     args[X] = TENSOR(add(x, residual));
   return call_op(NULL, &OP_NATIVE_LAYER_NORM, args, RESIDUAL + is_fused, NULL);

@@ -89,6 +89,12 @@ static void retire_chunk(Chunk *chunk) {
   pthread_mutex_unlock(&lock);
 }
 
+void records_make_room(void) {
+  Chunk *chunk = new_chunk(LARGE_CHUNK);
+  if (chunk)
+    retire_chunk(chunk);
+}
+
 static void end_queue(void *queue) {
   own_queue = NULL;
   atomic_store(&((Queue *)queue)->has_ended, true);

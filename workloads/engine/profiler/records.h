@@ -47,6 +47,8 @@ typedef struct {
 
 // Visits and removes every record finished so far, thread by thread. One thread at a time may call this.
 void records_drain(void (*visit)(void *context, int64_t thread, const Record *record), void *context);
+// Touches a large chunk ahead of need. That can take milliseconds, which would else count for some op.
+void records_make_room(void);
 // The number of records that were lost since the last call.
 size_t records_take_dropped(void);
 // Only while nothing is recorded.

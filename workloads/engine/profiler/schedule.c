@@ -102,6 +102,7 @@ static void begin_step(void) {
   if (profiler.phase == IDLE && phase != IDLE && options->device.start)
     options->device.start(options->device.context);
   if (profiler.phase != RECORDING && phase == RECORDING) {
+    records_make_room();
     profiler.cycle_start = moment_now();
     unsigned what = TRACEPROF_SPANS | (options->shapes ? TRACEPROF_SHAPES : 0) |
                     (options->memory ? TRACEPROF_MEMORY : 0) | (options->stacks ? TRACEPROF_STACKS : 0);

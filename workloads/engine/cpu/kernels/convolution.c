@@ -11,9 +11,8 @@ typedef struct {
   ConvGeometry geometry;
   int64_t height, width;         // of an image with its padding
   int64_t pixels, taps, outputs; // in an output plane; in one output's sum; output channels
-  const int32_t *pixel_at, *tap_at, *plane_at,
-      *each;           // offsets in a packed image, a packed result; 0, 1, 2...
-  Lanes *work;         // for each thread: a packed image, and a packed result
+  int64_t columns;               // of an output plane
+  Backend *backend;
   float *partial_sums; // for each group of images: the weights' gradient, then the bias's
 } Convolution;
 
@@ -68,8 +67,13 @@ typedef struct {
   int64_t rows, columns;
 } Packed;
 
+typedef struct {
+  const float *data;
+  int64_t row_stride, column_stride;
+} Filters;
+
 // out += weights in, for one tile. At the edges the last row or column is worked out again and dropped.
-ALWAYS_INLINE void multiply_tile(const Packed *out, Matrix weights, const Packed *in, int64_t row,
+ALWAYS_INLINE void multiply_tile(const Packed *out, Filters weights, const Packed *in, int64_t row,
                                  int64_t column, int tile_rows) {
   Lanes sums[TILE_ROWS][TILE_COLUMNS] = {0};
   const Lanes *columns[TILE_COLUMNS];
@@ -98,7 +102,7 @@ static bool prefers_shorter_tile(int64_t rows) {
   return TILE_ROWS > 2 && (rows + TILE_ROWS - 2) / (TILE_ROWS - 1) == (rows + TILE_ROWS - 1) / TILE_ROWS;
 }
 
-static void multiply_packed(Packed out, Matrix weights, Packed in) {
+static void multiply_packed(Packed out, Filters weights, Packed in) {
   bool is_shorter = prefers_shorter_tile(out.rows);
   for (int64_t column = 0; column < out.columns; column += TILE_COLUMNS) {
     for (int64_t row = 0; row < out.rows; row += TILE_ROWS - is_shorter) {
@@ -154,22 +158,34 @@ static int64_t work_vectors(const Convolution *task) {
   return image_vectors(task) + task->outputs * task->pixels;
 }
 
-// The image as its matrix of patches, with no copy.
-static Packed patches_of(const Convolution *task, int thread) {
-  return (Packed){task->work + thread * work_vectors(task), task->tap_at, task->pixel_at, task->taps,
-                  task->pixels};
-}
-
-static Packed result_of(const Convolution *task, int thread) {
-  return (Packed){patches_of(task, thread).data + image_vectors(task), task->plane_at, task->each,
-                  task->outputs, task->pixels};
+// Lays out a share's scratch memory: a packed image, seen as its matrix of patches with no copy; a packed
+// result; and their offsets.
+static void lay_out(const Convolution *task, Share share, Packed *patches, Packed *result) {
+  Lanes *work = (Lanes *)resources_of(task->backend, share)->scratch.data;
+  int32_t *pixel_at = (int32_t *)(work + work_vectors(task)), *each = pixel_at + task->pixels,
+          *tap_at = each + task->pixels, *plane_at = tap_at + task->taps;
+  *patches = (Packed){work, tap_at, pixel_at, task->taps, task->pixels};
+  *result = (Packed){work + image_vectors(task), plane_at, each, task->outputs, task->pixels};
+  const int64_t *stride = task->geometry.stride;
+  for (int64_t row = 0; row < task->pixels / task->columns; row++)
+    for (int64_t column = 0; column < task->columns; column++)
+      *pixel_at++ = (int32_t)(row * stride[0] * task->width + column * stride[1]);
+  for (int32_t pixel = 0; pixel < task->pixels; pixel++)
+    each[pixel] = pixel;
+  for (int64_t channel = 0; channel < size_of(task->weight, 1); channel++)
+    for (int64_t row = 0; row < size_of(task->weight, 2); row++)
+      for (int64_t column = 0; column < size_of(task->weight, 3); column++)
+        *tap_at++ = (int32_t)((channel * task->height + row) * task->width + column);
+  for (int64_t output = 0; output < task->outputs; output++)
+    plane_at[output] = (int32_t)(output * task->pixels);
 }
 
 static const int64_t NO_PADDING[2] = {0, 0};
 
 static void convolve_groups(const void *context, Share share) {
   const Convolution *task = context;
-  Packed patches = patches_of(task, share.thread), result = result_of(task, share.thread);
+  Packed patches, result;
+  lay_out(task, share, &patches, &result);
   for (int64_t group = share.begin; group < share.end; group++) {
     repack_group(patches.data, task->x, group, task->geometry.padding, false);
     for (int64_t output = 0; output < task->outputs; output++) {
@@ -177,14 +193,15 @@ static void convolve_groups(const void *context, Share share) {
       for (int64_t pixel = 0; pixel < task->pixels; pixel++)
         result.data[output * task->pixels + pixel] = bias;
     }
-    multiply_packed(result, (Matrix){floats(task->weight), task->taps, 1}, patches);
+    multiply_packed(result, (Filters){floats(task->weight), task->taps, 1}, patches);
     repack_group(result.data, task->y, group, NO_PADDING, true);
   }
 }
 
 static void convolve_groups_backward(const void *context, Share share) {
   const Convolution *task = context;
-  Packed patches = patches_of(task, share.thread), grad = result_of(task, share.thread);
+  Packed patches, grad;
+  lay_out(task, share, &patches, &grad);
   for (int64_t group = share.begin; group < share.end; group++) {
     float *sums = task->partial_sums + group * task->outputs * (task->taps + 1);
     repack_group(patches.data, task->x, group, task->geometry.padding, false);
@@ -199,7 +216,7 @@ static void convolve_groups_backward(const void *context, Share share) {
     if (!task->grad_x)
       continue;
     memset(patches.data, 0, (size_t)image_vectors(task) * sizeof(Lanes));
-    multiply_packed(patches, (Matrix){floats(task->weight), 1, task->taps}, grad);
+    multiply_packed(patches, (Filters){floats(task->weight), 1, task->taps}, grad);
     repack_group(patches.data, task->grad_x, group, task->geometry.padding, true);
   }
 }
@@ -208,40 +225,19 @@ static int64_t group_count(const Convolution *task) {
   return (size_of(task->x, 0) + LANES - 1) / LANES;
 }
 
-static void run(Backend *backend, Convolution *task, const Tensor *result,
-                void (*run_groups)(const void *context, Share share)) {
-  int64_t kernel_height = size_of(task->weight, 2), kernel_width = size_of(task->weight, 3),
-          columns = size_of(result, 3);
+static void run(Backend *backend, Convolution *task, const Tensor *result, Task *run_groups) {
+  task->backend = backend;
+  task->columns = size_of(result, 3);
   task->height = size_of(task->x, 2) + 2 * task->geometry.padding[0];
   task->width = size_of(task->x, 3) + 2 * task->geometry.padding[1];
   task->outputs = size_of(result, 1);
-  task->pixels = size_of(result, 2) * columns;
+  task->pixels = size_of(result, 2) * task->columns;
   task->taps = element_count(task->weight) / task->outputs;
-  int threads = (int)min_i64(threads_for(backend, element_count(result) * task->taps / 8), group_count(task));
-  int64_t work = threads * work_vectors(task) * LANES,
-          sums = group_count(task) * task->outputs * (task->taps + 1);
-  float *scratch = cpu_scratch(backend, work + sums + 2 * task->pixels + task->taps + task->outputs);
-  int32_t *pixel_at = (int32_t *)(scratch + work + sums), *each = pixel_at + task->pixels,
-          *tap_at = each + task->pixels, *plane_at = tap_at + task->taps;
-  for (int32_t pixel = 0; pixel < task->pixels; pixel++) {
-    pixel_at[pixel] = (int32_t)(pixel / columns * task->geometry.stride[0] * task->width +
-                                pixel % columns * task->geometry.stride[1]);
-    each[pixel] = pixel;
-  }
-  for (int64_t tap = 0; tap < task->taps; tap++)
-    tap_at[tap] =
-        (int32_t)((tap / kernel_width / kernel_height * task->height + tap / kernel_width % kernel_height) *
-                      task->width +
-                  tap % kernel_width);
-  for (int64_t output = 0; output < task->outputs; output++)
-    plane_at[output] = (int32_t)(output * task->pixels);
-  task->work = (Lanes *)scratch;
-  task->partial_sums = scratch + work;
-  task->pixel_at = pixel_at;
-  task->tap_at = tap_at;
-  task->plane_at = plane_at;
-  task->each = each;
-  share_out(threads, group_count(task), run_groups, task);
+  int64_t operations = element_count(result) * task->taps / 8;
+  cpu_reserve_scratch(backend, min_i64(threads_for(backend, operations), group_count(task)),
+                      work_vectors(task) * LANES + 2 * task->pixels + task->taps + task->outputs);
+  task->partial_sums = cpu_common_scratch(backend, group_count(task) * task->outputs * (task->taps + 1));
+  share_out(backend, operations, group_count(task), run_groups, task);
 }
 
 static void conv2d(Backend *backend, Tensor *y, const Tensor *x, const Tensor *weight, const Tensor *bias,

@@ -5,9 +5,9 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "workloads/engine/cpu/cpu.h"
+#include "workloads/engine/cpu/memory.h"
 
 #include <math.h>
-#include <omp.h>
 
 #if defined(KERNELS_AVX512)
 #define FOR_THIS_SET(name) name##_avx512
@@ -22,32 +22,13 @@
 
 // Each file fills in its part of the back end.
 void FOR_THIS_SET(add_pointwise)(Backend *backend), FOR_THIS_SET(add_products)(Backend *backend),
-    FOR_THIS_SET(add_rows)(Backend *backend), FOR_THIS_SET(add_convolution)(Backend *backend),
-    FOR_THIS_SET(add_pooling)(Backend *backend), FOR_THIS_SET(add_training)(Backend *backend);
+    FOR_THIS_SET(add_attention)(Backend *backend), FOR_THIS_SET(add_rows)(Backend *backend),
+    FOR_THIS_SET(add_convolution)(Backend *backend), FOR_THIS_SET(add_pooling)(Backend *backend),
+    FOR_THIS_SET(add_training)(Backend *backend);
 
 #define PRAGMA(text) _Pragma(#text)
 #define VECTORIZED PRAGMA(omp simd)
 #define VECTORIZED_SUM(...) PRAGMA(omp simd reduction(+ : __VA_ARGS__))
-
-// A part of a range, for one thread.
-typedef struct {
-  int64_t begin, end;
-  int thread;
-} Share;
-
-// Runs task(context, share) over [0, count). With one thread, OpenMP is not even entered.
-ALWAYS_INLINE void share_out(int threads, int64_t count, void (*task)(const void *context, Share share),
-                             const void *context) {
-  if (threads <= 1 || count <= 1) {
-    task(context, (Share){0, count, 0});
-    return;
-  }
-#pragma omp parallel num_threads(threads)
-  {
-    int thread = omp_get_thread_num(), team = omp_get_num_threads();
-    task(context, (Share){count * thread / team, count * (thread + 1) / team, thread});
-  }
-}
 
 static inline float *floats(const Tensor *tensor) {
   return tensor->data;
@@ -72,12 +53,17 @@ static inline float fast_exp(float x) {
   return x < -87 ? 0 : x > 88.73F ? INFINITY : series * power.value;
 }
 
-// Returns the log of the denominator. `y` may be `x`.
-static inline float softmax_row(float *y, const float *x, int64_t count) {
-  float largest = -INFINITY, sum = 0;
+static inline float row_maximum(const float *x, int64_t count) {
+  float largest = -INFINITY;
 #pragma omp simd reduction(max : largest)
   for (int64_t i = 0; i < count; i++)
     largest = x[i] > largest ? x[i] : largest;
+  return largest;
+}
+
+// Returns the log of the denominator. `y` may be `x`.
+static inline float softmax_row(float *y, const float *x, int64_t count) {
+  float largest = row_maximum(x, count), sum = 0;
   VECTORIZED_SUM(sum)
   for (int64_t i = 0; i < count; i++)
     sum += y[i] = fast_exp(x[i] - largest);

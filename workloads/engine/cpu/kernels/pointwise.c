@@ -1,5 +1,5 @@
 // Runs a program one instruction at a time over a tile, so that values in between stay in the nearest cache.
-#include "workloads/engine/cpu/kernels/kernels.h"
+#include "workloads/engine/cpu/kernels/values.h"
 
 enum { TILE = 512 };
 
@@ -9,7 +9,7 @@ typedef struct {
   Tensor *out;
   Iteration loop;
   int64_t tiles_in_row;
-} Task;
+} Pointwise;
 
 // The series avoids cancellation near 0.
 static inline float fast_tanh(float x) {
@@ -56,42 +56,24 @@ static void run_instruction(PointOp op, float *out, const float *a, const float 
   // NOLINTEND(bugprone-branch-clone)
 }
 
-static inline float load(const Tensor *tensor, int64_t offset) {
-  return tensor->dtype == FLOAT32   ? ((const float *)tensor->data)[offset]
-         : tensor->dtype == FLOAT16 ? half_to_float(((const uint16_t *)tensor->data)[offset])
-                                    : (float)((const int32_t *)tensor->data)[offset];
-}
-
-static inline void store(Tensor *tensor, int64_t offset, float value) {
-  if (tensor->dtype == FLOAT32)
-    ((float *)tensor->data)[offset] = value;
-  else if (tensor->dtype == FLOAT16)
-    ((uint16_t *)tensor->data)[offset] = float_to_half(value);
-  else
-    ((int32_t *)tensor->data)[offset] = fabsf(value) < 0x1p31F ? (int32_t)value : 0;
-}
-
-// The operand's values for a tile: where they lie, if they can be used as they are, else in `spare`.
 static const float *gather(Operand operand, int64_t offset, int64_t stride, int64_t count, float *spare) {
-  if (operand.tensor && operand.tensor->dtype == FLOAT32 && stride == 1)
-    return floats(operand.tensor) + offset;
-  float same = operand.tensor ? load(operand.tensor, offset) : operand.constant;
-  for (int64_t i = 0; i < count && (!stride || !operand.tensor); i++)
+  if (operand.tensor && stride)
+    return load_run(operand.tensor, offset, stride, count, spare);
+  float same =
+      operand.tensor ? load_value(operand.tensor->data, operand.tensor->dtype, offset) : operand.constant;
+  for (int64_t i = 0; i < count; i++)
     spare[i] = same;
-  for (int64_t i = 0; i < count && stride && operand.tensor; i++)
-    spare[i] = load(operand.tensor, offset + i * stride);
   return spare;
 }
 
 static void run_tiles(const void *context, Share share) {
-  const Task *task = context;
+  const Pointwise *task = context;
   const Iteration *loop = &task->loop;
   const int OUT = task->program->operand_count, LAST = loop->shape.rank - 1;
   _Alignas(64) float spare[RESULT(MAX_INSTRUCTIONS)][TILE];
   const float *registers[RESULT(MAX_INSTRUCTIONS)];
   for (size_t i = 0; i < COUNT_OF(registers); i++)
     registers[i] = spare[i];
-  bool writes_in_place = task->out->dtype == FLOAT32 && loop->strides[OUT][LAST] == 1;
   for (int64_t tile = share.begin; tile < share.end; tile++) {
     int64_t first = tile % task->tiles_in_row * TILE, count = min_i64(TILE, loop->shape.sizes[LAST] - first),
             offsets[MAX_OPERANDS + 1] = {0};
@@ -108,22 +90,22 @@ static void run_tiles(const void *context, Share share) {
     float *result = spare[0];
     for (int i = 0; i < task->program->count; i++) {
       Instruction step = task->program->instructions[i];
-      registers[RESULT(i)] = result = writes_in_place && i + 1 == task->program->count
-                                          ? floats(task->out) + offsets[OUT]
-                                          : spare[RESULT(i)];
+      registers[RESULT(i)] = result =
+          i + 1 < task->program->count
+              ? spare[RESULT(i)]
+              : room_for_run(task->out, offsets[OUT], loop->strides[OUT][LAST], spare[RESULT(i)]);
       run_instruction(step.op, result, registers[step.a], registers[step.b], count);
     }
-    for (int64_t i = 0; i < count && !writes_in_place; i++)
-      store(task->out, offsets[OUT] + i * loop->strides[OUT][LAST], result[i]);
+    store_run(task->out, offsets[OUT], loop->strides[OUT][LAST], count, result);
   }
 }
 
 static void pointwise(Backend *backend, const Program *program, const Operand *operands, Tensor *out) {
-  Task task = {program, operands, out, pointwise_iteration(operands, program->operand_count, out), 0};
+  Pointwise task = {program, operands, out, pointwise_iteration(operands, program->operand_count, out), 0};
   int64_t row = task.loop.shape.sizes[task.loop.shape.rank - 1];
   task.tiles_in_row = (row + TILE - 1) / TILE;
-  share_out(threads_for(backend, element_count(out) * 2 * program->count),
-            element_count(out) / row * task.tiles_in_row, run_tiles, &task);
+  share_out(backend, element_count(out) * 2 * program->count, element_count(out) / row * task.tiles_in_row,
+            run_tiles, &task);
 }
 
 void FOR_THIS_SET(add_pointwise)(Backend *backend) {

@@ -17,7 +17,8 @@ static inline void pool_pairs(float *y, int32_t *indices, const float *plane, in
 #pragma GCC unroll 4
   for (int32_t i = 0; i < 4; i++) {
     const float *row = plane + corner + i / 2 * width;
-    Lanes value = (i % 2 ? odd_lanes : even_lanes)(lanes_load(row), lanes_load(row + LANES));
+    Lanes first = lanes_load(row), second = lanes_load(row + LANES);
+    Lanes value = i % 2 ? odd_lanes(first, second) : even_lanes(first, second);
     IntLanes is_better = i == 0 ? ~best_at : value > best;
     best = choose_lanes(is_better, value, best);
     best_at = (is_better & (i / 2 * width + i % 2)) | (~is_better & best_at);
@@ -71,9 +72,9 @@ static void unpool_planes(const void *context, Share share) {
   }
 }
 
-static void share_planes(Backend *backend, Pooling task, void (*run)(const void *context, Share share)) {
-  share_out(threads_for(backend, 4 * element_count(task.large)),
-            size_of(task.large, 0) * size_of(task.large, 1), run, &task);
+static void share_planes(Backend *backend, Pooling task, Task *run) {
+  share_out(backend, 4 * element_count(task.large), size_of(task.large, 0) * size_of(task.large, 1), run,
+            &task);
 }
 
 static void max_pool(Backend *backend, Tensor *y, Tensor *indices, const Tensor *x, int64_t window) {

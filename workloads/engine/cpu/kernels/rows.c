@@ -1,5 +1,5 @@
 // Sums, softmax and layer norm.
-#include "workloads/engine/cpu/kernels/kernels.h"
+#include "workloads/engine/cpu/kernels/values.h"
 
 typedef struct {
   float *out;
@@ -32,14 +32,15 @@ static void sum_slabs(const void *context, Share share) {
 
 static void sum(Backend *backend, Tensor *out, const Tensor *in, int64_t outer, int64_t length,
                 int64_t inner) {
-  share_out(threads_for(backend, element_count(in)), outer, sum_slabs,
+  share_out(backend, element_count(in), outer, sum_slabs,
             &(Rowwise){floats(out), floats(in), NULL, length, inner});
 }
 
-static void share_rows(Backend *backend, const Tensor *tensor, void (*task)(const void *context, Share share),
-                       const void *context) {
-  share_out(threads_for(backend, 8 * element_count(tensor)), element_count(tensor) / size_of(tensor, -1),
-            task, context);
+enum { OPERATIONS_FOR_A_VALUE = 8 };
+
+static void share_rows(Backend *backend, const Tensor *tensor, Task *task, const void *context) {
+  share_out(backend, OPERATIONS_FOR_A_VALUE * element_count(tensor),
+            element_count(tensor) / size_of(tensor, -1), task, context);
 }
 
 static void softmax_rows(const void *context, Share share) {
@@ -67,15 +68,22 @@ static void softmax_backward(Backend *backend, Tensor *grad_x, const Tensor *gra
              &(Rowwise){floats(grad_x), floats(grad_y), floats(y), size_of(y, -1), 0});
 }
 
+typedef struct {
+  const LayerNormArgs *args;
+  Backend *backend;
+} Norm;
+
 static void normalize_rows(const void *context, Share share) {
-  const LayerNormArgs *args = context;
+  const Norm *task = context;
+  const LayerNormArgs *args = task->args;
   int64_t width = size_of(args->x, -1);
   const float *weight = floats(args->weight), *bias = floats(args->bias);
+  float *spare = resources_of(task->backend, share)->scratch.data; // two rows
   for (int64_t row = share.begin; row < share.end; row++) {
-    const float *x = floats(args->x) + row * width;
-    float *y = floats(args->y) + row * width, mean = 0, squares = 0;
+    const float *x = load_run(args->x, row * width, 1, width, spare);
+    float *y = room_for_run(args->y, row * width, 1, spare), mean = 0, squares = 0;
     if (args->residual) {
-      const float *residual = floats(args->residual) + row * width;
+      const float *residual = load_run(args->residual, row * width, 1, width, spare + width);
       VECTORIZED
       for (int64_t i = 0; i < width; i++)
         y[i] = x[i] + residual[i];
@@ -92,13 +100,16 @@ static void normalize_rows(const void *context, Share share) {
     VECTORIZED
     for (int64_t i = 0; i < width; i++)
       y[i] = (x[i] - mean) * inverse * weight[i] + bias[i];
+    store_run(args->y, row * width, 1, width, y);
     floats(args->mean)[row] = mean;
     floats(args->inverse_deviation)[row] = inverse;
   }
 }
 
 static void layer_norm(Backend *backend, const LayerNormArgs *args) {
-  share_rows(backend, args->x, normalize_rows, args);
+  cpu_reserve_scratch(backend, threads_for(backend, OPERATIONS_FOR_A_VALUE * element_count(args->x)),
+                      2 * size_of(args->x, -1));
+  share_rows(backend, args->x, normalize_rows, &(Norm){args, backend});
 }
 
 typedef struct {
@@ -146,8 +157,7 @@ static void layer_norm_backward(Backend *backend, const LayerNormArgs *forward, 
                                 Tensor *grad_x, Tensor *grad_weight, Tensor *grad_bias) {
   NormBackward task = {forward, floats(grad_y), floats(grad_x), floats(grad_weight), floats(grad_bias)};
   share_rows(backend, grad_y, norm_backward_rows, &task);
-  share_out(threads_for(backend, 2 * element_count(grad_y)), size_of(grad_y, -1), norm_backward_columns,
-            &task);
+  share_out(backend, 2 * element_count(grad_y), size_of(grad_y, -1), norm_backward_columns, &task);
 }
 
 void FOR_THIS_SET(add_rows)(Backend *backend) {

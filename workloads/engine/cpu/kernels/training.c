@@ -1,6 +1,6 @@
 // Dropout, the losses and Adam.
 #include "workloads/engine/cpu/kernels/kernels.h"
-#include "workloads/engine/engine.h"
+#include "workloads/engine/failure.h"
 #include "workloads/engine/formulas.h"
 
 typedef struct {
@@ -21,7 +21,7 @@ static void drop_values(const void *context, Share share) {
 
 static void dropout(Backend *backend, Tensor *y, Tensor *mask, const Tensor *x, float p, Tensor *state) {
   Dropout task = {floats(y), floats(mask), floats(x), p, (*(uint32_t *)state->data)++};
-  share_out(threads_for(backend, 8 * element_count(x)), element_count(x), drop_values, &task);
+  share_out(backend, 8 * element_count(x), element_count(x), drop_values, &task);
 }
 
 static void mean_squared_error(Backend *backend, Tensor *loss, const Tensor *a, const Tensor *b) {
@@ -83,8 +83,8 @@ static void adam(Backend *backend, const AdamSlot *slots, size_t count, AdamSett
                .deviation_scale = (float)(1 / sqrt(1 - pow(settings.beta2, steps)))};
   for (size_t i = 0; i < count; i++) {
     task.slot = slots[i];
-    share_out(threads_for(backend, 8 * element_count(slots[i].value)), element_count(slots[i].value),
-              update_values, &task);
+    share_out(backend, 8 * element_count(slots[i].value), element_count(slots[i].value), update_values,
+              &task);
   }
 }
 

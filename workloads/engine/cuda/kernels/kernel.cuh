@@ -3,6 +3,7 @@
 
 #include "workloads/engine/cuda/kernels/jobs.h"
 
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
 #include <math.h>
@@ -11,7 +12,8 @@ constexpr unsigned WARP = 32, USUAL_BLOCK = 256, LARGEST_BLOCK = 1024;
 
 // The bound keeps a kernel to few enough registers for a block of any size.
 #define KERNEL __global__ void __launch_bounds__(LARGEST_BLOCK)
-#define FOR_DTYPE(kernel, dtype) ((dtype) == FLOAT16 ? &kernel<__half> : &kernel<float>)
+#define FOR_DTYPE(kernel, dtype) \
+  ((dtype) == FLOAT16 ? &kernel<__half> : (dtype) == BFLOAT16 ? &kernel<__nv_bfloat16> : &kernel<float>)
 
 struct Grid {
   int64_t blocks;

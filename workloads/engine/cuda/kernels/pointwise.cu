@@ -39,9 +39,10 @@ __device__ static int64_t offset_in(const StridedOperand &operand, const Pointwi
 }
 
 template <int N> __device__ Floats<N> load_any(const StridedOperand &operand, int64_t offset) {
-  return operand.dtype == FLOAT32   ? load<float, N>(operand.data, offset)
-         : operand.dtype == FLOAT16 ? load<__half, N>(operand.data, offset)
-                                    : load<int32_t, N>(operand.data, offset);
+  return operand.dtype == FLOAT32    ? load<float, N>(operand.data, offset)
+         : operand.dtype == FLOAT16  ? load<__half, N>(operand.data, offset)
+         : operand.dtype == BFLOAT16 ? load<__nv_bfloat16, N>(operand.data, offset)
+                                     : load<int32_t, N>(operand.data, offset);
 }
 
 // The values in a register, which is an operand or an earlier instruction's result.
@@ -78,6 +79,8 @@ template <int N> __global__ void pointwise_kernel(const __grid_constant__ Pointw
     store<float>(job.out.data, offset, result);
   else if (job.out.dtype == FLOAT16)
     store<__half>(job.out.data, offset, result);
+  else if (job.out.dtype == BFLOAT16)
+    store<__nv_bfloat16>(job.out.data, offset, result);
   else
     store<int32_t>(job.out.data, offset, result);
 }

@@ -2,10 +2,11 @@
 // to go further than the cache.
 #include "workloads/engine/cuda/kernels/reduce.cuh"
 
-#define FOR_ROWS(kernel, rows)                                                            \
-  ((rows).dtype == FLOAT16 ? (rows).are_vectors ? &kernel<__half, 8> : &kernel<__half, 1> \
-   : (rows).are_vectors ? &kernel<float, 4>                                               \
-                           : &kernel<float, 1>)
+#define FOR_WIDTH(kernel, T, rows) ((rows).are_vectors ? &kernel<T, VECTOR_BYTES / sizeof(T)> : &kernel<T, 1>)
+#define FOR_ROWS(kernel, rows)                                         \
+  ((rows).dtype == FLOAT16    ? FOR_WIDTH(kernel, __half, rows)        \
+   : (rows).dtype == BFLOAT16 ? FOR_WIDTH(kernel, __nv_bfloat16, rows) \
+                              : FOR_WIDTH(kernel, float, rows))
 
 // A warp for a short row, and a block for a long one, which keeps the rows in flight within the cache.
 static Grid team_for_each(Rows rows) {

@@ -1,5 +1,6 @@
 #include "workloads/engine/jit/optimize.h"
 
+#include "workloads/engine/jit/simplify.h"
 #include "workloads/engine/jit/traced_model.h"
 
 // The node that makes this node's first input, if it is of the kind and works for this node alone.
@@ -159,7 +160,8 @@ static void fuse_chains(Graph *graph, GraphBlock *block) {
   }
 }
 
-void graph_fuse(Graph *graph) {
+void graph_optimize(Graph *graph) {
+  graph_fold_constants(graph);
   fuse_pairs(graph, graph->body);
   graph_remove_dead_code(graph);
   fuse_chains(graph, graph->body);
