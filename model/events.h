@@ -55,6 +55,7 @@ typedef enum {
   ARG_GROUP,
   ARG_GROUP_RANKS,
   ARG_DTYPE,
+  ARG_HOLDER, // of an allocation: the code that made it, where the file says so
   ARG_STRIDES,
   ARG_LAUNCH_KERNEL,  // of a ROCm runtime call: the kernel's name
   ARG_LAUNCH_STREAM,  // likewise: the stream's address

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/inflater_[a-z]+\\.c$")
 tracecsv_target(STATIC parsers SOURCES ${sources} USES model lib::jansson lib::csv)
+target_link_libraries(parsers PUBLIC lib::sqlite3 lib::z)
 
 if(TARGET lib::isal)
   target_sources(parsers PRIVATE input/inflater_isal.c)
@@ -8,7 +9,6 @@ if(TARGET lib::isal)
 else()
   message(STATUS "Without ISA-L (libisal-dev): zlib will inflate, at about a third of the speed")
   target_sources(parsers PRIVATE input/inflater_zlib.c)
-  target_link_libraries(parsers PUBLIC lib::z)
 endif()
 
 # The matcher is compiled a second time, for AVX2; the program chooses at run time.

@@ -108,6 +108,27 @@ bool builder_check_times(TraceBuilder *builder, int64_t start, int64_t duration)
   return true;
 }
 
+static void leave_out(TraceBuilder *builder, EventRef span, Oddity why) {
+  builder_note(builder, why);
+  if (span.table)
+    span.table->kind[span.row] = ROLE_IGNORED;
+  builder->has_left_out_rows = true;
+}
+
+void builder_set_end(TraceBuilder *builder, EventRef span, int64_t end) {
+  if (!span.table)
+    return;
+  int64_t start = span.table->start[span.row];
+  if (end < start || end >= start + TIME_LIMIT)
+    leave_out(builder, span, end < start ? ODD_NEGATIVE_DURATION : ODD_LOST_RECORD);
+  else
+    span.table->duration[span.row] = end - start;
+}
+
+void builder_leave_unended(TraceBuilder *builder, EventRef span) {
+  leave_out(builder, span, ODD_UNCLOSED_BEGIN);
+}
+
 static EventRef add_mark(TraceBuilder *builder, unsigned role, Event event, uint64_t lane) {
   event.duration = 0;
   EventRef added = builder_add(builder, role, event);

@@ -48,7 +48,7 @@ typedef struct {
   unsigned roles; // ROLE_BITs of all events, kept or not
   Vec(Mark) marks;
   int64_t earliest_nonzero, latest_nonzero;
-  bool has_zero_stamp;
+  bool has_zero_stamp, has_left_out_rows;
   uint64_t first_zero_stamp; // its place
   Buffer text;
 } TraceBuilder;
@@ -109,6 +109,11 @@ static inline void builder_set_arg(EventRef event, Arg arg, int64_t value) {
   if (event.table)
     events_set_arg(event.table, arg, event.row, value);
 }
+
+// For a reader that pairs begins and ends itself: it adds the span with a duration of 0, then calls one of
+// these.
+void builder_set_end(TraceBuilder *builder, EventRef span, int64_t end);
+void builder_leave_unended(TraceBuilder *builder, EventRef span);
 
 // A span whose end comes apart from it. In order of time, an end closes the innermost open span of its
 // thread, or a nearby one of its name if it has one (else pass 0). Durations are ignored.

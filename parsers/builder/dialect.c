@@ -82,6 +82,7 @@ static const struct {
     [ARG_GROUP] = {"Process Group Name", COLLECTIVES},
     [ARG_GROUP_RANKS] = {"Process Group Ranks", COLLECTIVES},
     [ARG_DTYPE] = {"dtype", COLLECTIVES},
+    [ARG_HOLDER] = {"Holder", 0},
     [ARG_STRIDES] = {"Input Strides", OPS},
     [ARG_LAUNCH_KERNEL] = {"kernel", CALLS},
     [ARG_LAUNCH_STREAM] = {"stream", CALLS},

@@ -34,7 +34,7 @@ static void drop_impossible(TraceBuilder *builder, Events *events) {
       events->kind[row] = ROLE_IGNORED;
     }
   }
-  if (drops_zero || oddities->count[ODD_UNCLOSED_BEGIN] > 0)
+  if (drops_zero || builder->has_left_out_rows)
     refile(builder, events);
 }
 
@@ -97,8 +97,13 @@ static bool measure(Trace *trace, Error *error) {
         return fail(error, "the events' durations add up to over 70 years; dur must be in microseconds");
     }
   }
-  trace->start = trace_has_work(trace) ? start : 0;
-  trace->end = trace_has_work(trace) ? end : 0;
+  bool is_snapshot = !trace_has_work(trace) || trace->memory.args[ARG_HOLDER];
+  for (size_t row = 0; is_snapshot && row < trace->memory.count; row++) {
+    start = min_i64(start, trace->memory.start[row]);
+    end = max_i64(end, trace->memory.start[row]);
+  }
+  trace->start = start <= end ? start : 0;
+  trace->end = start <= end ? end : 0;
   return true;
 }
 

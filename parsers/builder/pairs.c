@@ -12,12 +12,6 @@ static void end_span(const Mark *begin, const Mark *end) {
     begin->event.table->duration[begin->event.row] = end->time - begin->time;
 }
 
-static void leave_out(TraceBuilder *builder, const Mark *begin) {
-  oddities_note(&builder->trace.oddities, ODD_UNCLOSED_BEGIN, begin->place);
-  if (begin->event.table)
-    begin->event.table->kind[begin->event.row] = ROLE_IGNORED;
-}
-
 static uint32_t take_partner(Rows *open, const Mark *marks, const Mark *end) {
   enum { NEARBY = 16 };
   size_t chosen = open->count - 1;
@@ -49,8 +43,10 @@ void pair_marks(TraceBuilder *builder) {
     }
     if (i + 1 < count && marks[order[i + 1]].lane == mark->lane)
       continue;
-    vec_each (unclosed, &open)
-      leave_out(builder, &marks[*unclosed]);
+    vec_each (unclosed, &open) {
+      builder->place = marks[*unclosed].place;
+      builder_leave_unended(builder, marks[*unclosed].event);
+    }
     open.count = 0;
   }
   vec_free(&open);
