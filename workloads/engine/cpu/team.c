@@ -6,18 +6,27 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-// Waking a thread takes as long as a small op, so one that waits stays awake over the gaps within a step.
-enum { AWAKE_NANOSECONDS = 200000, STACK_BYTES = 1 << 20, CACHE_LINE = 64 };
+enum { STACK_BYTES = 1 << 20, CACHE_LINE = 64 };
+
+// In nanoseconds.
+enum {
+  AWAKE_TIME = 200000, // waking takes as long as a small op, so a thread stays awake over the gaps in a step
+  DISPLACED_TIME = 500000, // a yield that takes this long has let another process run
+  REST_TIME = 30000000     // how long a helper leaves a core that another process wants
+};
 
 enum { FREE, OFFERED, WORKING, DISMISSED };
 
 typedef struct {
   atomic_uint state, sleepers;
+  sem_t dismissal; // ends a rest
+  int64_t last_displaced;
   Task *task;
   const void *context;
   Share share;
@@ -36,15 +45,28 @@ static int64_t now(void) {
   return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-// A helper yields, so where others want its core it is simply absent. The caller must not: it would get its
-// own core back only after a whole time slice.
-static void wait_while(Helper *helper, unsigned state, bool yields) {
+// Gives the core to whoever wants it. If that keeps happening the helper rests, as the scheduler would else
+// count it as load, and make the caller share a core too.
+static void give_way(Helper *helper) {
+  int64_t before = now();
+  sched_yield();
+  int64_t after = now(), end = after + REST_TIME;
+  if (after - before < DISPLACED_TIME)
+    return;
+  if (before - helper->last_displaced < REST_TIME)
+    sem_clockwait(&helper->dismissal, CLOCK_MONOTONIC,
+                  &(struct timespec){end / 1000000000, end % 1000000000});
+  helper->last_displaced = now();
+}
+
+// The caller must not give way: it would get its core back only after a whole time slice.
+static void wait_while(Helper *helper, unsigned state, bool gives_way) {
   while (helper->state == state) {
-    for (int64_t end = now() + AWAKE_NANOSECONDS; now() < end;) {
+    for (int64_t end = now() + AWAKE_TIME; now() < end;) {
       if (helper->state != state)
         return;
-      if (yields)
-        sched_yield();
+      if (gives_way)
+        give_way(helper);
     }
     helper->sleepers++;
     syscall(SYS_futex, &helper->state, FUTEX_WAIT_PRIVATE, state, NULL, NULL, 0);
@@ -80,7 +102,8 @@ Team *team_new(int threads) {
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
   for (Helper *helper = team->helpers;
-       team->started < threads - 1 && pthread_create(&helper->thread, &attributes, help, helper) == 0;
+       team->started < threads - 1 && sem_init(&helper->dismissal, 0, 0) == 0 &&
+       pthread_create(&helper->thread, &attributes, help, helper) == 0;
        helper++)
     team->started++;
   pthread_attr_destroy(&attributes);
@@ -88,8 +111,10 @@ Team *team_new(int threads) {
 }
 
 void team_free(Team *team) {
-  for (int i = 0; i < team->started; i++)
+  for (int i = 0; i < team->started; i++) {
     announce(&team->helpers[i], DISMISSED);
+    sem_post(&team->helpers[i].dismissal);
+  }
   for (int i = 0; i < team->started; i++)
     pthread_join(team->helpers[i].thread, NULL);
   free(team);
