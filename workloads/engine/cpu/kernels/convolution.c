@@ -3,7 +3,7 @@
 #include "workloads/engine/cpu/kernels/lanes.h"
 
 // A tile of sums stays in registers.
-enum { TILE_ROWS = LANES == 16 ? 4 : 2, TILE_COLUMNS = LANES == 16 ? 6 : 5 };
+enum { TILE_ROWS = LANES == 16 ? 4 : 2, TILE_COLUMNS = 5 };
 
 typedef struct {
   const Tensor *x, *weight, *bias, *grad_y;
@@ -70,31 +70,42 @@ typedef struct {
 typedef struct {
   const float *data;
   int64_t row_stride, column_stride;
+  const float *bias; // one for each row, or NULL
+  bool accumulates;
 } Filters;
 
-// out += weights in, for one tile. At the edges the last row or column is worked out again and dropped.
+// out = weights in + bias, or += if it accumulates, for one tile. At the edges the last row or column is
+// worked out again and dropped.
 ALWAYS_INLINE void multiply_tile(const Packed *out, Filters weights, const Packed *in, int64_t row,
                                  int64_t column, int tile_rows) {
-  Lanes sums[TILE_ROWS][TILE_COLUMNS] = {0};
+  Lanes sums[TILE_ROWS][TILE_COLUMNS];
   const Lanes *columns[TILE_COLUMNS];
   const float *rows[TILE_ROWS];
   for (int j = 0; j < TILE_COLUMNS; j++)
     columns[j] = in->data + in->column_at[min_i64(column + j, in->columns - 1)];
-  for (int i = 0; i < tile_rows; i++)
-    rows[i] = weights.data + min_i64(row + i, out->rows - 1) * weights.row_stride;
+#pragma GCC unroll 4
+  for (int i = 0; i < tile_rows; i++) {
+    int64_t at = min_i64(row + i, out->rows - 1);
+    rows[i] = weights.data + at * weights.row_stride;
+#pragma GCC unroll 5
+    for (int j = 0; j < TILE_COLUMNS; j++)
+      sums[i][j] = (Lanes){0} + (weights.bias ? weights.bias[at] : 0);
+  }
   for (int64_t k = 0; k < in->rows; k++) {
 #pragma GCC unroll 4
     for (int i = 0; i < tile_rows; i++)
-#pragma GCC unroll 6
+#pragma GCC unroll 5
       for (int j = 0; j < TILE_COLUMNS; j++)
         sums[i][j] += rows[i][k * weights.column_stride] * columns[j][in->row_at[k]];
   }
 #pragma GCC unroll 4
   for (int i = 0; i < tile_rows; i++)
-#pragma GCC unroll 6
+#pragma GCC unroll 5
     for (int j = 0; j < TILE_COLUMNS; j++)
-      if (row + i < out->rows && column + j < out->columns)
-        out->data[out->row_at[row + i] + out->column_at[column + j]] += sums[i][j];
+      if (row + i < out->rows && column + j < out->columns) {
+        Lanes *place = out->data + out->row_at[row + i] + out->column_at[column + j];
+        *place = weights.accumulates ? *place + sums[i][j] : sums[i][j];
+      }
 }
 
 // Six channels make two tiles of three rather than two of four.
@@ -102,7 +113,7 @@ static bool prefers_shorter_tile(int64_t rows) {
   return TILE_ROWS > 2 && (rows + TILE_ROWS - 2) / (TILE_ROWS - 1) == (rows + TILE_ROWS - 1) / TILE_ROWS;
 }
 
-static void multiply_packed(Packed out, Filters weights, Packed in) {
+ALWAYS_INLINE void multiply_packed(Packed out, Filters weights, Packed in) {
   bool is_shorter = prefers_shorter_tile(out.rows);
   for (int64_t column = 0; column < out.columns; column += TILE_COLUMNS) {
     for (int64_t row = 0; row < out.rows; row += TILE_ROWS - is_shorter) {
@@ -126,16 +137,23 @@ ALWAYS_INLINE void correlate_tile(float *out, const Packed *a, const Packed *b, 
   for (int64_t k = 0; k < a->columns; k++) {
 #pragma GCC unroll 4
     for (int i = 0; i < tile_rows; i++)
-#pragma GCC unroll 6
+#pragma GCC unroll 5
       for (int j = 0; j < TILE_COLUMNS; j++)
         sums[i][j] += left[i][k] * right[j][b->column_at[k]];
   }
+  enum { VECTORS = (TILE_ROWS * TILE_COLUMNS + LANES - 1) / LANES };
+  Lanes totals[VECTORS];
 #pragma GCC unroll 4
-  for (int i = 0; i < tile_rows; i++)
-#pragma GCC unroll 6
-    for (int j = 0; j < TILE_COLUMNS; j++)
-      if (row + i < a->rows && column + j < b->rows)
-        out[(row + i) * b->rows + column + j] = lanes_sum(sums[i][j]);
+  for (int vector = 0; vector < VECTORS; vector++) {
+    Lanes some[LANES];
+#pragma GCC unroll 16
+    for (int i = 0, at = vector * LANES; i < LANES; i++, at++)
+      some[i] = at < tile_rows * TILE_COLUMNS ? sums[at / TILE_COLUMNS][at % TILE_COLUMNS] : (Lanes){0};
+    totals[vector] = sum_each(some);
+  }
+  for (int i = 0; i < tile_rows && row + i < a->rows; i++)
+    for (int j = 0; j < TILE_COLUMNS && column + j < b->rows; j++)
+      out[(row + i) * b->rows + column + j] = ((const float *)totals)[i * TILE_COLUMNS + j];
 }
 
 static void correlate(float *out, Packed a, Packed b) {
@@ -188,12 +206,9 @@ static void convolve_groups(const void *context, Share share) {
   lay_out(task, share, &patches, &result);
   for (int64_t group = share.begin; group < share.end; group++) {
     repack_group(patches.data, task->x, group, task->geometry.padding, false);
-    for (int64_t output = 0; output < task->outputs; output++) {
-      Lanes bias = (Lanes){0} + (task->bias ? floats(task->bias)[output] : 0);
-      for (int64_t pixel = 0; pixel < task->pixels; pixel++)
-        result.data[output * task->pixels + pixel] = bias;
-    }
-    multiply_packed(result, (Filters){floats(task->weight), task->taps, 1}, patches);
+    multiply_packed(
+        result, (Filters){floats(task->weight), task->taps, 1, task->bias ? floats(task->bias) : NULL, false},
+        patches);
     repack_group(result.data, task->y, group, NO_PADDING, true);
   }
 }
@@ -216,7 +231,7 @@ static void convolve_groups_backward(const void *context, Share share) {
     if (!task->grad_x)
       continue;
     memset(patches.data, 0, (size_t)image_vectors(task) * sizeof(Lanes));
-    multiply_packed(patches, (Filters){floats(task->weight), 1, task->taps}, grad);
+    multiply_packed(patches, (Filters){floats(task->weight), 1, task->taps, NULL, true}, grad);
     repack_group(patches.data, task->grad_x, group, task->geometry.padding, true);
   }
 }

@@ -55,3 +55,14 @@ static inline float lanes_sum(Lanes lanes) {
     lanes = even_lanes(lanes, lanes) + odd_lanes(lanes, lanes);
   return lanes[0];
 }
+
+// Lane i of the result is the sum of vector i. It spoils the vectors.
+ALWAYS_INLINE Lanes sum_each(Lanes vectors[LANES]) {
+#pragma GCC unroll 4
+  for (int count = LANES / 2; count > 0; count /= 2)
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+      vectors[i] =
+          even_lanes(vectors[2 * i], vectors[2 * i + 1]) + odd_lanes(vectors[2 * i], vectors[2 * i + 1]);
+  return vectors[0];
+}
