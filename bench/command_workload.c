@@ -48,6 +48,20 @@ static void note_planned_memory(const Job *job) {
                                                .device = job->engine->backend->device});
 }
 
+// The kernels of a CUDA graph all come from one launch, so only a trace of its capture can tell their ops.
+static bool profile_capture(const Job *job, TraceprofOptions profile) {
+  Buffer folder = {0};
+  profile.folder = buffer_set_path(&folder, profile.folder, "capture_traces");
+  profile.wait = profile.warmup = profile.active = 0;
+  profile.memory = false;
+  bool is_started = traceprof_start(&profile);
+  if (is_started)
+    replay_show_capture(job->replay);
+  bool is_written = traceprof_stop() && is_started;
+  vec_free(&folder);
+  return is_written;
+}
+
 static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
   TraceprofOptions profile;
   if (!plan_profile(job, &profile, error))
@@ -64,7 +78,9 @@ static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
   }
   if (is_working && job->workload->finish)
     job->workload->finish(job);
-  return (traceprof_stop() && is_working) || fail(error, "%s", traceprof_error());
+  return (traceprof_stop() && is_working &&
+          (!replay_is_device_graph(job->replay) || profile_capture(job, profile))) ||
+         fail(error, "%s", traceprof_error());
 }
 
 static int64_t now(void) {

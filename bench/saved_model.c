@@ -139,10 +139,7 @@ static bool build(Job *job, Error *error) {
   return true;
 }
 
-const Workload SAVED_MODEL = {"run",
-                              NULL,
+const Workload SAVED_MODEL = {"run", NULL,
                               .defaults = "data.path= data.shape= profile.wait=1 profile.warmup=1 "
                                           "profile.active=0 profile.repeat=1 profile.n_batches=8",
-                              .steps_key = "profile.n_batches",
-                              .build = build,
-                              .step = job_pass};
+                              .steps_key = "profile.n_batches", .build = build};

@@ -74,7 +74,7 @@ void job_compile(Job *job) {
   graph_optimize(&job->traced.graph);
   interpreter_free(job->interpreter);
   job->interpreter = interpreter_new(&job->traced, job->engine, job->model);
-  job->replays = true;
+  job->replays = job->engine->fuses_backward = true;
 }
 
 Tensor *job_call_model(const TraceprofSite *site, Job *job, Tensor *x) {
@@ -87,7 +87,9 @@ Tensor *job_call_model(const TraceprofSite *site, Job *job, Tensor *x) {
   return y;
 }
 
-Tensor *job_pass(Job *job) {
+// The part of a step that --jit replays. It reads only the job's tensors, and returns the loss or the output.
+static Tensor *run_pass(void *context) {
+  Job *job = context;
   Engine *engine = job->engine;
   if (job->mode != MODE_TRAIN) {
     WITH_MODES(engine, job->mode == MODE_FORWARD, FLOAT32);
@@ -120,7 +122,7 @@ void job_rehearse(Job *job) {
   size_t mark = temporaries_begin(job->engine);
   job->log = NULL;
   job->is_rehearsing = true;
-  job->workload->step(job);
+  run_pass(job);
   if (job->workload->finish)
     job->workload->finish(job);
   job->is_rehearsing = false;
@@ -128,10 +130,7 @@ void job_rehearse(Job *job) {
   temporaries_end(job->engine, mark, NULL, 0);
   random_restore(job->engine, random);
   set_mode(job);
-}
-
-static Tensor *run_step(void *job) {
-  return ((Job *)job)->workload->step(job);
+  job->engine->backend->synchronize(job->engine->backend);
 }
 
 // The first step fills caches that a replay relies on, so the second is the one recorded.
@@ -140,13 +139,16 @@ Tensor *job_step(Job *job) {
   size_t mark = temporaries_begin(job->engine);
   if (workload->before_step)
     workload->before_step(job);
+  Scope scope = job->step_label ? scope_begin(job->engine, job->step_label) : (Scope){0};
   Tensor *result;
   if (job->replay)
     result = replay_run(job->replay);
   else if (job->replays && job->step > 0)
-    job->replay = replay_record(job->engine, run_step, job, &result);
+    job->replay = replay_record(job->engine, run_pass, job, &result);
   else
-    result = run_step(job);
+    result = run_pass(job);
+  if (job->step_label)
+    scope_end(&scope);
   if (workload->after_step)
     workload->after_step(job, result);
   job->step++;

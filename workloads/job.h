@@ -23,8 +23,6 @@ typedef struct {
   const char *steps_key;               // the setting that counts its steps
   // Sets the model and its input, and for training the target.
   bool (*build)(Job *job, Error *error);
-  // The part that --jit replays: it reads only the job's tensors, and returns the loss or the output.
-  Tensor *(*step)(Job *job);
   // The rest may be NULL.
   void (*before_step)(Job *job);
   void (*after_step)(Job *job, Tensor *result);
@@ -40,6 +38,7 @@ struct Job {
   Mode mode;
   Dtype dtype; // that autocast casts to
   bool is_rehearsing;
+  const char *step_label; // of a scope around each step, or NULL
 
   // The job retains or owns these.
   Module *model;
@@ -73,8 +72,5 @@ Tensor *job_step(Job *job);
 // The model's forward pass, or its graph's.
 Tensor *job_call_model(const TraceprofSite *site, Job *job, Tensor *x);
 #define run_model(job, x) job_call_model(TRACEPROF_HERE, job, x)
-// A step in the job's mode, on its input. The loss is cross-entropy if the target is labels, else mean
-// squared error.
-Tensor *job_pass(Job *job);
 // Ends a line of the log with a step's loss or, if it has none, the shape of its output.
 void job_log_result(const Job *job, Tensor *result);

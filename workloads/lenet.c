@@ -80,6 +80,5 @@ const Workload LENET = {
                 "profile.warmup=2 profile.active=0 profile.repeat=1 profile.n_batches=20",
     .steps_key = "profile.n_batches",
     .build = build,
-    .step = job_pass,
     .before_step = load_batch,
     .after_step = show_progress};

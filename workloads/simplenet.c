@@ -24,12 +24,8 @@ static bool build(Job *job, Error *error) {
   int64_t samples = setting_integer(job->settings, "train.batch_size");
   job->input = tensor_normal(job->engine, SHAPE(samples, 10));
   job->target = tensor_normal(job->engine, SHAPE(samples, 1));
+  job->step_label = job->mode == MODE_TRAIN ? "training_epoch" : "forward_epoch";
   return true;
-}
-
-static Tensor *run_epoch(Job *job) {
-  RECORD_FUNCTION(job->engine, job->mode == MODE_TRAIN ? "training_epoch" : "forward_epoch");
-  return job_pass(job);
 }
 
 static void show_epoch(Job *job, Tensor *result) {
@@ -55,6 +51,5 @@ const Workload SIMPLENET = {
                 "profile.wait=0 profile.warmup=0 profile.active=0 profile.repeat=1",
     .steps_key = "train.epochs",
     .build = build,
-    .step = run_epoch,
     .after_step = show_epoch,
     .finish = infer};

@@ -59,5 +59,4 @@ const Workload TRANSFORMER = {
         "profile.wait=1 profile.warmup=1 profile.active=3 profile.repeat=2 profile.n_batches=10",
     .gpu_defaults = "train.batch_size=32 net.seq_length=2048",
     .steps_key = "profile.n_batches",
-    .build = build,
-    .step = job_pass};
+    .build = build};

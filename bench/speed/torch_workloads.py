@@ -44,10 +44,10 @@ class EncoderLayer(nn.Module):
         self.fc1, self.fc2 = nn.Linear(width, hidden), nn.Linear(hidden, width)
 
     def attend(self, x: Tensor) -> Tensor:
-        """Spelled out where it is fused, which is faster than the module's own, and much faster once compiled."""
+        """Spelled out for torch.compile, which makes something far slower of the module's own forward."""
         layer = self.attention
-        if not self.is_fused:
-            return layer(x, x, x, need_weights=True)[0]
+        if not (self.is_fused and torch.compiler.is_compiling()):
+            return layer(x, x, x, need_weights=not self.is_fused)[0]
         packed = functional.linear(x, layer.in_proj_weight, layer.in_proj_bias)
         query, key, value = packed.unflatten(-1, (3, layer.num_heads, -1)).permute(2, 0, 3, 1, 4)
         mixed = functional.scaled_dot_product_attention(query, key, value)
@@ -77,7 +77,9 @@ def training_step(
     return step
 
 
-def inference_step(is_fused: bool, is_on_gpu: bool, dtype: torch.dtype, compiles: bool) -> Callable[[], Tensor]:
+def inference_step(
+    is_fused: bool, is_on_gpu: bool, dtype: torch.dtype, compiles: bool
+) -> Callable[[], Tensor]:
     """As in tracebench, the tokens come in the dtype that autocast casts to."""
     model = EncoderLayer(is_fused=is_fused).eval()
     tokens = (torch.randn(32, 2048, 512) if is_on_gpu else torch.randn(4, 512, 512)).to(dtype)
@@ -107,7 +109,9 @@ def main() -> None:
     parser.add_argument("workload", choices=["simplenet", "lenet", "transformer"])
     parser.add_argument("--variant", choices=["before", "after"], default="after")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    parser.add_argument("--cuda-graph", action="store_true", help="replay the step as a graph, with fused Adam")
+    parser.add_argument(
+        "--cuda-graph", action="store_true", help="replay the step as a graph, with fused Adam"
+    )
     parser.add_argument("--compile", action="store_true", help="run the transformer through torch.compile")
     parser.add_argument("--dtype", choices=DTYPES, default="fp32", help="what the transformer autocasts to")
     parser.add_argument("--steps", type=int, default=100)
@@ -121,7 +125,9 @@ def main() -> None:
         x, target = torch.rand(64, 1, 32, 32), torch.randint(10, (64,))
         launched = training_step(LeNet(), x, target, 0.001, options.cuda_graph)
     else:
-        launched = inference_step(options.variant == "after", is_on_gpu, DTYPES[options.dtype], options.compile)
+        launched = inference_step(
+            options.variant == "after", is_on_gpu, DTYPES[options.dtype], options.compile
+        )
     torch.set_default_device(None)  # it costs a Python call for each op
 
     step = as_cuda_graph(launched) if options.cuda_graph else launched

@@ -1,41 +1,47 @@
-"""Runs every GPU check and timing, from the folder that pack.sh makes, and prints one table."""
+"""Runs every GPU check and timing, from the folder that pack.sh makes, and prints each result as it comes."""
 
+import argparse
 import os
+import re
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 PACK = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(PACK / "bench" / "speed"))
 
-from computing import WORKLOADS, step_commands, step_microseconds  # noqa: E402
+from computing import AFTER, BEFORE, LENET, SIMPLENET, Workload, median_step, peers_of  # noqa: E402
 from timing import print_table  # noqa: E402
 
-SANITIZER = ["compute-sanitizer", "--target-processes", "all", "--error-exitcode", "1", "--tool"]
-KERNEL_TESTS = "@(ops|kernel_paths)/*"
-
-# Each check's name, what it runs under, and its tests.
-CHECKS: list[tuple[str, list[str], str]] = [
-    ("ops agree with the CPU", [], KERNEL_TESTS),
-    ("models agree with PyTorch's fixtures", [], "pytorch/*"),
-    ("every device event joins a launch", [], "traces/every_*"),
-    ("step time is within 2% of CUDA events'", [], "traces/step_time_*"),
-    ("graphs, memory and the rest", [], "!(@(ops|kernel_paths|pytorch)/*|traces/@(every|step_time)_*)"),
-    ("compute-sanitizer: memory", [*SANITIZER, "memcheck"], KERNEL_TESTS),
-    ("compute-sanitizer: races", [*SANITIZER, "racecheck"], "kernel_paths/*"),
+PASSED, FAILED, MEASURED, SKIPPED = "passed", "FAILED", "no goal", "NOT RUN"
+KERNEL_TESTS = "@(ops|products|kernel_paths)/*"
+# Each of our kernels takes a struct named ...Job. Checking the libraries' too would take many minutes.
+SANITIZER = [
+    "compute-sanitizer",
+    "--target-processes",
+    "all",
+    "--error-exitcode",
+    "1",
+    "--kernel-name",
+    "kns=Job",
 ]
 
-# For each workload: what to call PyTorch's version, its options, and how many times as fast --jit should be.
-GOALS: dict[str, list[tuple[str, list[str], float]]] = {
-    "simplenet": [("eager", [], 4)],
-    "lenet": [("eager", [], 4)],
-    "transformer --variant before": [("eager", [], 0)],
-    "transformer --variant after": [("autocast", [], 1.7), ("torch.compile", ["--compile"], 1)],
-}
 
-PASSED, FAILED, MEASURED = "passed", "FAILED", "no goal"
+class CheckError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    seconds: int  # its time limit
+    perform: Callable[[float], tuple[str, str]]  # given its deadline; returns figures and a verdict
 
 
 def search_path(variable: str, first: Path, last: str) -> str:
@@ -48,65 +54,122 @@ def packed(command: list[str]) -> list[str]:
     return ["env", programs, search_path("LD_LIBRARY_PATH", PACK / "lib", "/usr/local/cuda/lib64"), *command]
 
 
-def run_checks() -> Iterator[list[str]]:
-    for name, wrapper, tests in CHECKS:
-        print(f"Checking: {name}", file=sys.stderr)
-        # One test at a time, since one of them measures time.
-        command = packed(["with_gpu", *wrapper, "test_gpu", "--jobs", "1", "--filter", tests])
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-        has_passed = done.returncode == 0 and "Tested: 0 " not in done.stdout
-        if not has_passed:
-            print(done.stdout[-4000:], file=sys.stderr)
-        yield [name, "", PASSED if has_passed else FAILED]
-
-
-def run_timings() -> Iterator[list[str]]:
-    for workload, steps_key, steps in WORKLOADS:
-        print(f"Timing: {workload}", file=sys.stderr)
-        ours, peer = step_commands(workload, steps_key, steps, "cuda")
+def output_of(command: list[str], deadline: float, with_errors: bool = False) -> str:
+    """At the deadline it ends the command and all that it started, which would else keep the GPU."""
+    errors = subprocess.STDOUT if with_errors else None
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=errors, text=True, start_new_session=True
+    ) as process:
         try:
-            eager, jit = step_microseconds(packed(ours)), step_microseconds(packed([*ours, "--jit"]))
-            for name, options, goal in GOALS[workload]:
-                theirs = step_microseconds([*peer, *options])
-                figures = f"{jit:.0f} us ({eager:.0f} without --jit) to {theirs:.0f} us: {theirs / jit:.2f}x"
-                verdict = MEASURED if not goal else PASSED if theirs / jit >= goal else FAILED
-                yield [f"{workload}, beside {name}", figures + (f", goal {goal}x" if goal else ""), verdict]
-        except subprocess.CalledProcessError:
-            yield [workload, "could not be timed", FAILED]
+            output = process.communicate(timeout=deadline - time.monotonic())[0]
+        except (subprocess.TimeoutExpired, KeyboardInterrupt) as cause:
+            os.killpg(process.pid, signal.SIGKILL)
+            if isinstance(cause, KeyboardInterrupt):
+                raise
+            raise CheckError("past its time limit") from None
+    if process.returncode != 0:
+        print(output[-4000:], file=sys.stderr)
+        raise CheckError(f"exit status {process.returncode}")
+    return output
 
 
-def explain_gain() -> list[str]:
-    name = "diff explains the transformer's gain"
+def run_tests(wrapper: list[str], tests: str, deadline: float) -> tuple[str, str]:
+    # One test at a time, since one of them measures time.
+    command = packed(["with_gpu", *wrapper, "test_gpu", "--jobs", "1", "--filter", tests])
+    tested = re.search(r"Passing: (\d+)", output_of(command, deadline, with_errors=True))
+    count = int(tested[1]) if tested else 0
+    return f"tests: {count}", PASSED if count else FAILED
+
+
+def race(workload: Workload, peer: str, goal: float, deadline: float) -> tuple[str, str]:
+    ours = packed(workload.ours("cuda"))
+    commands = [ours, [*ours, "--jit"], peers_of(workload, "cuda", "fp16")[peer]]
+    eager, jit, theirs = (median_step(output_of(command, deadline)) for command in commands)
+    figures = f"{jit:.0f} us ({eager:.0f} without --jit) to {theirs:.0f} us: {theirs / jit:.2f}x"
+    if not goal:
+        return figures, MEASURED
+    return f"{figures}, goal {goal}x", PASSED if theirs / jit >= goal else FAILED
+
+
+def explain_gain(deadline: float) -> tuple[str, str]:
     with tempfile.TemporaryDirectory() as folder:
-        try:
-            for variant in ("before", "after"):
-                profile = [
-                    "tracebench",
-                    "transformer",
-                    "--device",
-                    "cuda",
-                    "--variant",
-                    variant,
-                    "-o",
-                    variant,
-                ]
-                subprocess.check_output(packed(profile), cwd=folder)
-            diff = ["tracecsv", "diff", "before", "after", "--by", "annotation", "--format", "table"]
-            headline = subprocess.check_output(packed(diff), cwd=folder, text=True).splitlines()[0]
-        except subprocess.CalledProcessError:
-            return [name, "could not be run", FAILED]
-    return [name, headline, PASSED if "faster" in headline and "Self-Attention" in headline else FAILED]
+        sides = [f"{folder}/{variant}" for variant in ("before", "after")]
+        for side in sides:
+            options = ["--device", "cuda", "--variant", Path(side).name, "-o", side]
+            output_of(packed(["tracebench", "transformer", *options]), deadline)
+        diff = ["tracecsv", "diff", *sides, "--by", "annotation", "--format", "table"]
+        headline = output_of(packed(diff), deadline).splitlines()[0]
+    return headline, PASSED if "faster" in headline and "Self-Attention" in headline else FAILED
+
+
+def tests(name: str, seconds: int, pattern: str, sanitizer: str = "") -> Check:
+    return Check(
+        name, seconds, partial(run_tests, [*SANITIZER, "--tool", sanitizer] if sanitizer else [], pattern)
+    )
+
+
+def timing(workload: Workload, peer: str, goal: float, seconds: int = 30) -> Check:
+    """The goal is how many times as fast as the peer --jit should be."""
+    return Check(
+        f"{workload.arguments}, beside PyTorch ({peer})", seconds, partial(race, workload, peer, goal)
+    )
+
+
+# What tells most comes first, and the slow sanitizers last.
+CHECKS = [
+    tests("ops agree with the CPU", 90, KERNEL_TESTS),
+    tests("models agree with PyTorch's fixtures", 40, "pytorch/*"),
+    tests("cuDNN runs the attention", 30, "traces/cudnn_*"),
+    timing(SIMPLENET, "CUDA graph", 1.5),
+    timing(LENET, "CUDA graph", 1.5),
+    timing(AFTER, "eager, fp16", 2),
+    timing(BEFORE, "eager", 0),
+    tests("every device event joins a launch", 60, "traces/every_*"),
+    timing(AFTER, "compiled, fp16", 1, seconds=120),
+    Check("diff explains the transformer's gain", 30, explain_gain),
+    tests("step time is within 2% of CUDA events'", 60, "traces/step_time_*"),
+    tests(
+        "graphs, memory and the rest",
+        60,
+        "!(@(ops|products|kernel_paths|pytorch)/*|traces/@(cudnn|every|step_time)_*)",
+    ),
+    tests("compute-sanitizer: memory", 120, KERNEL_TESTS, "memcheck"),
+    tests("compute-sanitizer: races", 120, "kernel_paths/*", "racecheck"),
+]
+
+
+def outcome_of(check: Check, end: float) -> tuple[str, str]:
+    now = time.monotonic()
+    if now >= end:
+        return "no time was left", SKIPPED
+    try:
+        return check.perform(min(now + check.seconds, end))
+    except CheckError as error:
+        return str(error), FAILED
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=570, help="the limit for all checks (default 570)")
+    parser.add_argument("--only", default="", metavar="REGEX", help="run the checks whose names match")
+    options = parser.parse_args()
+    checks = [check for check in CHECKS if re.search(options.only, check.name)]
+    if not checks:
+        parser.error(f"no check's name matches {options.only}")
+    end = time.monotonic() + options.seconds
     os.chdir(PACK)
     device = subprocess.run(packed(["with_gpu"]), stdout=subprocess.PIPE, text=True)
     if device.returncode != 0:
         print(f"Nothing was checked: {device.stdout.strip()}", file=sys.stderr)
         return device.returncode
-    rows = [*run_checks(), *run_timings(), explain_gain()]
-    print_table(device.stdout.strip(), ["check", "figures", "result"], rows)
-    return int(any(row[-1] == FAILED for row in rows))
+    print_table(device.stdout.strip(), ["check", "figures", "seconds", "result"], [])
+    verdicts = []
+    for check in checks:
+        start = time.monotonic()
+        figures, verdict = outcome_of(check, end)
+        verdicts.append(verdict)
+        print(f"| {check.name} | {figures} | {time.monotonic() - start:.0f} | {verdict} |", flush=True)
+    return int(FAILED in verdicts or SKIPPED in verdicts)
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ Test(activity, a_driver_call_shows_only_if_it_is_the_launch) {
               "cuda_driver|cuLaunchKernelEx\nkernel|f\ncuda_runtime|cudaLaunchKernel\nkernel|_Znonsense\n");
 }
 
-Test(activity, launches_that_a_graph_captures_are_left_out) {
+Test(activity, a_capture_with_no_ops_is_left_out) {
   CALL(RUNTIME, 1, BEGIN_CAPTURE);
   CALL(RUNTIME, 2, LAUNCH);
   CALL(RUNTIME, 3, END_CAPTURE);
@@ -116,8 +116,22 @@ Test(activity, launches_that_a_graph_captures_are_left_out) {
   KERNEL(4, .name = "first");
   KERNEL(4, .name = "second");
   write_file("events", finish());
+  expect_text(OUTPUT("cut -d'|' -f2 events"), "cudaGraphLaunch\nfirst\nsecond\n");
+}
+
+Test(activity, a_capture_with_ops_keeps_each_launch_once) {
+  CALL(RUNTIME, 1, BEGIN_CAPTURE);
+  CALL(DRIVER, 2, DRIVER_QUERY);
+  CALL(DRIVER, 3, DRIVER_LAUNCH);
+  CALL(RUNTIME, 4, LAUNCH);
+  CALL(DRIVER, 4, DRIVER_LAUNCH);
+  CALL(RUNTIME, 5, END_CAPTURE);
+  CALL(DRIVER, 6, DRIVER_LAUNCH);
+  ADD(CUpti_ActivityExternalCorrelation, CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION,
+      CUPTI_EXTERNAL_CORRELATION_KIND_CUSTOM0, 99, 3);
+  write_file("events", finish());
   expect_text(OUTPUT("cut -d'|' -f2 events"),
-              "cudaStreamBeginCapture\ncudaStreamEndCapture\ncudaGraphLaunch\nfirst\nsecond\n");
+              "cudaStreamBeginCapture\ncuLaunchKernelEx\ncudaLaunchKernel\ncudaStreamEndCapture\n");
 }
 
 Test(activity, a_kernel_without_times_fails_the_trace) {

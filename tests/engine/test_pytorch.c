@@ -46,9 +46,9 @@ static void expect_like_pytorch(const Workload *workload, const char *settings) 
       expect_close(weight->tensor->grad, weights_find(&fixture, text_of("%s.grad", weight->name)), TOLERANCE,
                    weight->name);
 
-    static const Workload TRAINING = {.step = job_pass};
+    static const Workload ON_ONE_BATCH = {0};
     job->mode = MODE_TRAIN;
-    job->workload = &TRAINING;
+    job->workload = &ON_ONE_BATCH;
     for (int step = 0; step < 10; step++)
       expect_close(job_step(job), select_at(weights_find(&fixture, "losses"), 0, step), TOLERANCE,
                    text_of("loss %d", step));

@@ -25,13 +25,22 @@ static void undo(const Call *call) {
   end_op_span(&wrapper, call, true);
 }
 
+static Tensor *first_grad(Tensor *loss) {
+  Engine *engine = loss->engine;
+  if (!engine->fuses_backward || loss->shape.rank > 0 || loss->dtype != FLOAT32)
+    return full_like(loss, 1);
+  if (!engine->unit)
+    engine->unit = tensor_retain(full_like(loss, 1));
+  return engine->unit;
+}
+
 void backward(Tensor *loss) {
   Engine *engine = loss->engine;
   if (!loss->requires_grad || element_count(loss) != 1)
     engine_fail("backward needs one number that was computed, with gradients enabled, from a parameter");
   WITH_MODES(engine, false, FLOAT32);
   engine->depth++;
-  tensor_assign(&loss->grad, full_like(loss, 1));
+  tensor_assign(&loss->grad, first_grad(loss));
   for (; engine->tape.count > 0; tape_pop(engine))
     if (vec_last(&engine->tape).out[0]->grad)
       undo(&vec_last(&engine->tape));

@@ -21,6 +21,13 @@ typedef struct {
   float epsilon;
 } LayerNormArgs;
 
+// y = x weight^T + bias, on matrices. `grad_x` may be NULL; `rectified` is NULL, or y if it went through
+// ReLU.
+typedef struct {
+  Tensor *grad_x, *grad_weight, *grad_bias;
+  const Tensor *grad_y, *x, *weight, *rectified;
+} LinearBackwardArgs;
+
 // Each is (batch, head, position, feature), with any strides but 1 for the last. `log_sums` is contiguous
 // (batch, head, position): the log of each softmax's denominator. Scores are scaled by 1 / sqrt(features).
 typedef struct {
@@ -60,6 +67,8 @@ struct Backend {
   // out = a b + bias, then ReLU if asked. All have rank 2, or rank 3 for a batch. One of the last two strides
   // of `a` and of `b` is 1. `bias` is NULL or one row.
   void (*matmul)(Backend *self, Tensor *out, const Tensor *a, const Tensor *b, const Tensor *bias, bool relu);
+  // For small layers, where a launch costs more than the arithmetic. NULL where there are no launches.
+  void (*linear_backward)(Backend *self, const LinearBackwardArgs *args);
   // Sums `in`, taken as (outer, length, inner), over its middle.
   void (*sum)(Backend *self, Tensor *out, const Tensor *in, int64_t outer, int64_t length, int64_t inner);
   // Along the last axis.
@@ -76,7 +85,8 @@ struct Backend {
                           const Tensor *grad_y, const Tensor *x, const Tensor *weight, ConvGeometry geometry);
   // Square windows side by side. `indices` is INT32: where in its plane each window's first maximum is.
   void (*max_pool)(Backend *self, Tensor *y, Tensor *indices, const Tensor *x, int64_t window);
-  void (*max_pool_backward)(Backend *self, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices);
+  void (*max_pool_backward)(Backend *self, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices,
+                            int64_t window);
   // mask = dropout_scale(*state, index, p), y = x * mask; then adds 1 to `state`, which is one INT32.
   void (*dropout)(Backend *self, Tensor *y, Tensor *mask, const Tensor *x, float p, Tensor *state);
   // Never holds all the weights.

@@ -18,6 +18,7 @@ Engine *engine_new(Backend *backend, uint64_t seed) {
 void engine_free(Engine *engine) {
   engine->backend->synchronize(engine->backend);
   tape_clear(engine);
+  tensor_release(engine->unit);
   temporaries_end(engine, 0, NULL, 0);
   vec_each (tensor, &engine->spare_tensors)
     free(*tensor);

@@ -26,6 +26,8 @@ struct Engine {
   int depth;            // of ops within ops
   Vec(Call) tape;       // the ops that backward will undo
   int64_t sequence;
+  bool fuses_backward; // it takes fewer kernels than PyTorch's ops would
+  Tensor *unit;        // a 1, made when a fused backward pass first starts from it
   Observer *observer;
 
   uint64_t random_state; // for the host

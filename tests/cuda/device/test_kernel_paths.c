@@ -61,6 +61,11 @@ static Tensor *norm_with_residual(Tensor **x) {
               NUMBER(1e-5), TENSOR(x[3]));
 }
 
+static Tensor *fused_backward(Tensor **x) {
+  x[0]->engine->fuses_backward = true;
+  return add(linear_relu(x), linear(x[3], x[1], x[2]));
+}
+
 static Tensor *classification(Tensor **x) {
   int32_t *labels = keep(NEW_ARRAY(int32_t, (size_t)size_of(x[0], 0)));
   for (int64_t i = 0; i < size_of(x[0], 0); i++)
@@ -91,6 +96,8 @@ static const Case CASES[] = {
     {"one output", linear_relu, {{2, {50, 20}}, {2, {1, 20}}, {1, {1}}}},
     {"one sample of one input", linear_of, {{2, {1, 1}}, {2, {5, 1}}, {1, {5}}}},
     {"one shape at two alignments", misaligned_linear, {{2, {16, 32}}, {2, {8, 32}}, {1, {8}}}},
+    {"fused backward, few rows", fused_backward, {{2, {5, 37}}, {2, {9, 37}}, {1, {9}}, {2, {5, 37}}}},
+    {"fused backward, many rows", fused_backward, {{2, {601, 3}}, {2, {2, 3}}, {1, {2}}, {2, {601, 3}}}},
     {"transposed batches", batch_product, {{3, {3, 5, 7}}, {3, {3, 6, 5}}}},
     {"planes beyond a block", convolution, {{4, {2, 2, 36, 39}}, {4, {3, 2, 3, 2}}, {1, {3}}}},
     {"windows with gaps, and in the padding",
@@ -109,6 +116,7 @@ static const Case CASES[] = {
 // The output, then each input's gradient or NULL. Inputs are numbers that every dtype holds exactly.
 static void evaluate(const Case *test, Engine *engine, Dtype dtype, Tensor *results[1 + MOST_INPUTS]) {
   Tensor *inputs[MOST_INPUTS] = {0};
+  engine->fuses_backward = false;
   for (int i = 0; i < MOST_INPUTS && test->shapes[i].rank > 0; i++) {
     inputs[i] = to_dtype(to_dtype(tensor_uniform(engine, test->shapes[i], -1, 1), BFLOAT16), dtype);
     inputs[i]->requires_grad = true;

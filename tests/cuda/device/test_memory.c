@@ -22,3 +22,17 @@ Test(memory, a_request_that_is_too_large_leaves_the_device_usable) {
   cr_expect_eq(tensor_item(tensor_from_host(engine, FLOAT32, SHAPE(1), &(float){3})), 3);
   engine_free(engine);
 }
+
+Test(memory, a_gpu_can_be_described_while_another_process_holds_it) {
+  Engine *engine = gpu_engine();
+  if (!is_emulated(engine))
+    cr_skip_test("only the emulator can be made to refuse");
+  setenv("EMULATOR_IS_TAKEN", "1", 1);
+  Error error;
+  cr_expect_null(cuda_backend_open(&error));
+  Backend *described = cuda_backend_describe(&error);
+  cr_assert_not_null(described);
+  expect_text(described->name, engine->backend->name);
+  described->close(described);
+  engine_free(engine);
+}

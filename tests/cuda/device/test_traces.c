@@ -88,7 +88,8 @@ static size_t count_events(const char *kind, bool has_parent) {
   return count;
 }
 
-// With no warm-up, the graph's capture is in the trace too. `baseline` refuses a launch that has no kernel.
+// With no warm-up, the graph is captured while the trace is recorded. `baseline` refuses a launch that has no
+// kernel.
 static void check_joins(Job *job) {
   job->engine->backend->synchronize(job->engine->backend);
   record_trace(job, 0, 3);
@@ -99,6 +100,72 @@ static void check_joins(Job *job) {
 
 Test(traces, every_device_event_joins_a_launch) {
   check_all_runs(check_joins);
+}
+
+// The second cycle launches a graph that was made before CUPTI last started.
+static void check_cycles(Job *job) {
+  OUTPUT("rm -rf log");
+  cr_assert(traceprof_start(&(TraceprofOptions){.wait = 1,
+                                                .warmup = 1,
+                                                .active = 1,
+                                                .repeat = 2,
+                                                .folder = "log",
+                                                .device = job->engine->backend->profiler}));
+  for (int step = 0; step < 6; step++) {
+    take_step(job);
+    job->engine->backend->synchronize(job->engine->backend);
+    cr_assert(traceprof_step(), "%s", traceprof_error());
+  }
+  cr_assert(traceprof_stop());
+  cr_expect_eq(count_events("kernel|memcpy|memset", false), 0, "%s", job->workload->name);
+  const char *kernels = "tracecsv \"$(ls log/* | sed -n %dp)\" --kind kernel --columns name,calls | sort";
+  expect_holds(OUTPUT(kernels, 1), "_kernel");
+  expect_text(OUTPUT(kernels, 2), OUTPUT(kernels, 1));
+}
+
+Test(traces, every_kernel_of_a_second_cycle_joins_its_launch) {
+  check_all_runs(check_cycles);
+}
+
+static void check_capture(Job *job) {
+  record_trace(job, 2, 1);
+  const char *replayed = OUTPUT("tracecsv events log | grep -cE ',(kernel|memset),'");
+  cr_assert(traceprof_start(
+      &(TraceprofOptions){.shapes = true, .folder = "capture", .device = job->engine->backend->profiler}));
+  replay_show_capture(job->replay);
+  cr_assert(traceprof_stop(), "%s", traceprof_error());
+  expect_text(OUTPUT("grep -E '\"name\": ?\"cu(da)?(Launch|Memset)' capture/*.json | grep -cE '\"External "
+                     "id\": ?[1-9]'; rm -r capture"),
+              replayed);
+}
+
+Test(traces, every_replayed_kernel_has_a_launch_under_an_op_in_the_capture) {
+  for (size_t i = 0; i < COUNT_OF(RUNS); i++)
+    check_run(&RUNS[i], true, check_capture);
+}
+
+// A library may take two kernels for a product, so only ours are counted.
+static void check_kernel_count(Job *job) {
+  record_trace(job, 2, 1);
+  long count = strtol(OUTPUT("tracecsv events log | grep -c 'Job)'"), NULL, 10);
+  cr_expect_leq(count, job->workload == &LENET ? 18 : 7, "%s has %ld", job->workload->name, count);
+}
+
+Test(traces, a_replayed_training_step_takes_few_kernels) {
+  check_run(&RUNS[0], true, check_kernel_count);
+  check_run(&RUNS[1], true, check_kernel_count);
+}
+
+static void check_attention(Job *job) {
+  record_trace(job, 2, 1);
+  const char *kernels = OUTPUT("tracecsv log --kind kernel");
+  expect_holds(kernels, "layer_norm_kernel");
+  cr_expect_null(strstr(kernels, "AttentionJob"), "the slow kernel ran:\n%s", kernels);
+}
+
+Test(traces, cudnn_runs_the_optimized_attention) {
+  check_run(&RUNS[3], false, check_attention);
+  check_run(&RUNS[3], true, check_attention);
 }
 
 static void check_syncs(Job *job) {

@@ -57,11 +57,12 @@ uint32_t record_call(const char *name) {
   return correlation;
 }
 
-void record_work(CUpti_ActivityKind kind, uint32_t correlation, uint64_t start, uint64_t end) {
+void record_work(CUpti_ActivityKind kind, const char *name, uint32_t correlation, uint64_t start,
+                 uint64_t end) {
 #define WORK kind, .start = start, .end = end, .streamId = 7, .correlationId = correlation
   add(kind == CUPTI_ACTIVITY_KIND_MEMCPY   ? (Record){.copy = {WORK}}
       : kind == CUPTI_ACTIVITY_KIND_MEMSET ? (Record){.fill = {WORK}}
-                                           : (Record){.kernel = {WORK, .name = "emulated"}});
+                                           : (Record){.kernel = {WORK, .name = name}});
 }
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char **str) {

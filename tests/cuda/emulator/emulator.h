@@ -22,6 +22,8 @@ typedef void Work(void *arguments);
 // Queues work on the one stream, or adds it to the graph being captured; the arguments are copied. Work runs
 // as late as it may, so that a missing wait shows.
 void enqueue(const char *call, CUpti_ActivityKind kind, Work *work, const void *arguments, size_t bytes);
+// The same for one of our kernels, whose name in the trace is that of the function.
+void enqueue_own(const void *kernel, Work *work, const void *arguments, size_t bytes);
 
 // Runs the work once for each thread, with these set.
 void run_grid(dim3 grid, dim3 block, Work *thread, void *arguments);
@@ -32,7 +34,8 @@ float swap_in_warp(float value, unsigned lane_mask);
 
 // For CUPTI. The first returns the call's correlation id.
 uint32_t record_call(const char *name);
-void record_work(CUpti_ActivityKind kind, uint32_t correlation, uint64_t start, uint64_t end);
+void record_work(CUpti_ActivityKind kind, const char *name, uint32_t correlation, uint64_t start,
+                 uint64_t end);
 
 #ifdef __cplusplus
 }

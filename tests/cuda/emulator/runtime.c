@@ -3,6 +3,7 @@
 #include "tests/cuda/emulator/emulator.h"
 #include "workloads/engine/profiler/traceprof.h"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,6 +16,7 @@ typedef struct {
   Work *work;
   void *arguments;
   size_t bytes;
+  const char *name;
 } Task;
 
 typedef Vec(Task) Tasks;
@@ -31,7 +33,7 @@ static cudaError_t drain(void) {
   vec_each (task, &queue) {
     uint64_t start = traceprof_clock();
     task->work(task->arguments);
-    record_work(task->kind, task->correlation, start, traceprof_clock());
+    record_work(task->kind, task->name, task->correlation, start, traceprof_clock());
     free(task->arguments);
   }
   queue.count = 0;
@@ -41,7 +43,16 @@ static cudaError_t drain(void) {
 void enqueue(const char *call, CUpti_ActivityKind kind, Work *work, const void *arguments, size_t bytes) {
   if (!captured && queue.count >= QUEUE_LENGTH)
     drain();
-  push_copy(captured ? captured : &queue, (Task){kind, record_call(call), work, (void *)arguments, bytes});
+  push_copy(captured ? captured : &queue,
+            (Task){kind, record_call(call), work, (void *)arguments, bytes, "library_kernel"});
+}
+
+void enqueue_own(const void *kernel, Work *work, const void *arguments, size_t bytes) {
+  Dl_info symbol;
+  RULE(dladdr(kernel, &symbol) && symbol.dli_sname &&
+       strstr(symbol.dli_sname, "Job")); // as the sanitizers' filter needs
+  enqueue("cudaLaunchKernel_v7000", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, work, arguments, bytes);
+  vec_last(captured ? captured : &queue).name = symbol.dli_sname;
 }
 
 const char *cudaGetErrorString(cudaError_t error) {
@@ -55,11 +66,14 @@ cudaError_t cudaGetLastError(void) {
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
   *prop = (struct cudaDeviceProp){"emulator", .totalGlobalMem = MEMORY_BYTES, .major = 8,
                                   .multiProcessorCount = 1};
-  return cudaSetDevice(device);
+  return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
 }
 
+// This makes the context, which fails if another process holds an exclusive GPU.
 cudaError_t cudaSetDevice(int device) {
-  return device == 0 ? cudaSuccess : cudaErrorInvalidDevice;
+  return getenv("EMULATOR_IS_TAKEN") ? cudaErrorDevicesUnavailable
+         : device == 0               ? cudaSuccess
+                                     : cudaErrorInvalidDevice;
 }
 
 // A block starts as NaNs. It ends at a page that faults, and its first page starts with its length.

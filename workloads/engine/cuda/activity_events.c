@@ -12,11 +12,17 @@ typedef struct {
   bool has_device_work, has_runtime_call;
 } Correlation;
 
+// From the start of cudaStreamBeginCapture to the end of cudaStreamEndCapture.
+typedef struct {
+  uint64_t start, end;
+  bool has_ops;
+} Capture;
+
 typedef struct {
   CallNamer *name_of_call;
   Pool ids;
   Vec(Correlation) correlations; // one for each id
-  Vec(uint64_t) capture_edges;   // the times at which the capture of a graph began or ended
+  Vec(Capture) captures;
   Buffer name, args;
 } Converter;
 
@@ -55,6 +61,10 @@ static TraceprofDeviceEvent outline(const CUpti_Activity *record) {
   }
 }
 
+static bool is_call(const CUpti_Activity *record) {
+  return record->kind == CUPTI_ACTIVITY_KIND_RUNTIME || record->kind == CUPTI_ACTIVITY_KIND_DRIVER;
+}
+
 static void correlate(Converter *converter, const CUpti_Activity *record) {
   TraceprofDeviceEvent event = outline(record);
   const CUpti_ActivityExternalCorrelation *link = (const void *)record;
@@ -68,20 +78,27 @@ static void correlate(Converter *converter, const CUpti_Activity *record) {
   }
 }
 
+// One thread captures, so these calls are in order.
 static void note_capture(Converter *converter, const CUpti_ActivityAPI *call) {
   const char *name = converter->name_of_call(call);
   if (starts_with(name, "cudaStreamBeginCapture"))
-    vec_push(&converter->capture_edges, call->end);
-  else if (starts_with(name, "cudaStreamEndCapture"))
-    vec_push(&converter->capture_edges, call->start);
+    vec_push(&converter->captures, (Capture){call->start, UINT64_MAX, false});
+  else if (starts_with(name, "cudaStreamEndCapture") && converter->captures.count > 0)
+    vec_last(&converter->captures).end = call->end;
 }
 
-// A launch that is captured runs nothing, and a reader of the trace would take its kernel for lost.
-static bool is_captured(const Converter *converter, const CUpti_ActivityAPI *call) {
-  size_t edges_before = 0;
-  vec_each (edge, &converter->capture_edges)
-    edges_before += *edge <= call->start;
-  return edges_before % 2 == 1;
+// NULL if the call is in none.
+static Capture *capture_of(const Converter *converter, const CUpti_ActivityAPI *call) {
+  vec_each (capture, &converter->captures)
+    if (call->start >= capture->start && call->start < capture->end)
+      return capture;
+  return NULL;
+}
+
+static void note_op_in_capture(Converter *converter, const CUpti_ActivityAPI *call) {
+  Capture *capture = capture_of(converter, call);
+  if (capture && correlation_of(converter, call->correlationId)->external_id)
+    capture->has_ops = true;
 }
 
 static void describe_kernel(Converter *converter, const CUpti_ActivityKernel10 *kernel) {
@@ -123,10 +140,14 @@ static bool describe_call(Converter *converter, const CUpti_ActivityAPI *call, C
   size_t underscores = strspn(name, "_");
   buffer_append(&converter->name, name, underscores + strcspn(name + underscores, "_"));
   buffer_printf(&converter->args, "\"cbid\": %u", call->cbid);
+  const Capture *capture = capture_of(converter, call);
+  if (capture && !capture->has_ops) // it would explain no kernel
+    return false;
+  bool is_launch =
+      correlation.has_device_work || (capture && contains_any(name, "cuLaunch|cuMemset|cuMemcpy"));
   if (call->kind == CUPTI_ACTIVITY_KIND_DRIVER)
-    return correlation.has_device_work && !correlation.has_runtime_call;
-  return !is_captured(converter, call) &&
-         !contains_any(name, "cudaGetDevice_|cudaGetLastError|cudaPeekAtLastError");
+    return is_launch && !correlation.has_runtime_call;
+  return !contains_any(name, "cudaGetDevice_|cudaGetLastError|cudaPeekAtLastError");
 }
 
 static void convert(Converter *converter, const CUpti_Activity *record) {
@@ -161,10 +182,13 @@ void add_activity_events(const ActivityRecords *records, CallNamer *name_of_call
       note_capture(&converter, (const void *)*record);
   }
   vec_each (record, records)
+    if (is_call(*record))
+      note_op_in_capture(&converter, (const void *)*record);
+  vec_each (record, records)
     convert(&converter, *record);
   pool_free(&converter.ids);
   vec_free(&converter.correlations);
-  vec_free(&converter.capture_edges);
+  vec_free(&converter.captures);
   vec_free(&converter.name);
   vec_free(&converter.args);
 }

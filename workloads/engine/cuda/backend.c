@@ -61,6 +61,7 @@ static void close_gpu(Backend *self) {
   products_close(gpu);
   staging_close(gpu);
   CUDA(cudaFree(gpu->workspace));
+  CUDA(cudaFree(gpu->blocks_done));
   CUDA(cudaStreamDestroy(gpu->stream));
   vec_free(&gpu->graphs);
   free_description(self);
@@ -137,6 +138,8 @@ Backend *cuda_backend_open(Error *error) {
   primitives_install(backend);
   CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
   CUDA(cudaMalloc(&gpu->workspace, WORKSPACE_BYTES));
+  CUDA(cudaMalloc(&gpu->blocks_done, sizeof(unsigned)));
+  CUDA(cudaMemsetAsync(gpu->blocks_done, 0, sizeof(unsigned), gpu->stream));
   staging_open(gpu);
   products_open(gpu);
   return backend;

@@ -47,6 +47,7 @@ typedef struct {
 
 typedef struct FusedAttention {
   cudnnHandle_t handle; // NULL without cuDNN
+  bool has_compiler;
   Pool problems;
   Descriptors plans; // one for each problem, or NULL where cuDNN has none
   Descriptors owned; // the plans, and all that they were made from
@@ -154,7 +155,8 @@ static Descriptor new_plan(FusedAttention *self, const Problem *problem) {
     if (workspace_bytes <= WORKSPACE_BYTES)
       return plan;
   }
-  say_why_slow("cuDNN has no plan for these sizes");
+  say_why_slow(self->has_compiler ? "cuDNN has no plan for these sizes"
+                                  : "cuDNN has no plan, and libnvrtc.so.13, which it needs, is missing");
   return NULL;
 }
 
@@ -191,6 +193,8 @@ static FusedAttention *open_cudnn(cudaStream_t stream) {
   FusedAttention *self = NEW_ZEROED(FusedAttention, 1);
   Error error;
   if (load_cudnn(&error)) {
+    // cuDNN compiles its attention at run time, but looks for the compiler in fewer places than we do.
+    self->has_compiler = library_load("libnvrtc.so.13", NULL, 0, &error);
     CUDNN(cudnnCreate(&self->handle));
     CUDNN(cudnnSetStream(self->handle, stream));
   } else {

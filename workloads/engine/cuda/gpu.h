@@ -10,7 +10,8 @@ enum { WORKSPACE_BYTES = 32 << 20 };
 typedef struct {
   Backend backend;
   cudaStream_t stream;
-  void *workspace; // for whichever of cuBLASLt and cuDNN is running
+  void *workspace;   // for whichever of cuBLASLt and cuDNN is running
+  void *blocks_done; // for kernels that advance a counter
 
   struct Staging *staging;
   struct Products *products;

@@ -48,6 +48,21 @@ static void pointwise(Backend *self, const Program *program, const Operand *oper
   LAUNCH(self, pointwise, job);
 }
 
+static void linear_backward(Backend *self, const LinearBackwardArgs *args) {
+  LinearGradJob job = {.dtype = args->x->dtype,
+                       .rows = size_of(args->x, 0),
+                       .inputs = size_of(args->x, 1),
+                       .outputs = size_of(args->weight, 0),
+                       .grad_x = data_or_null(args->grad_x),
+                       .grad_weight = args->grad_weight->data,
+                       .grad_bias = args->grad_bias->data,
+                       .grad_y = args->grad_y->data,
+                       .x = args->x->data,
+                       .weight = args->weight->data,
+                       .rectified = data_or_null(args->rectified)};
+  LAUNCH(self, linear_backward, job);
+}
+
 static void sum(Backend *self, Tensor *out, const Tensor *in, int64_t outer, int64_t length, int64_t inner) {
   SumJob job = {in->dtype, outer, length, inner, out->data, in->data};
   LAUNCH(self, sum, job);
@@ -121,11 +136,9 @@ static void conv2d(Backend *self, Tensor *y, const Tensor *x, const Tensor *weig
 static void conv2d_backward(Backend *self, Tensor *grad_x, Tensor *grad_weight, Tensor *grad_bias,
                             const Tensor *grad_y, const Tensor *x, const Tensor *weight,
                             ConvGeometry geometry) {
-  if (grad_x)
-    LAUNCH(self, conv_grad_input, conv_job(grad_y, grad_x, weight, NULL, geometry));
-  LAUNCH(self, conv_grad_weight, conv_job(grad_y, x, grad_weight, NULL, geometry));
-  if (grad_bias)
-    LAUNCH(self, conv_grad_bias, conv_job(grad_y, x, weight, grad_bias, geometry));
+  ConvGradJob job = {conv_job(grad_y, x, weight, NULL, geometry), data_or_null(grad_x), grad_weight->data,
+                     data_or_null(grad_bias)};
+  LAUNCH(self, conv_backward, job);
 }
 
 static void max_pool(Backend *self, Tensor *y, Tensor *indices, const Tensor *x, int64_t window) {
@@ -133,17 +146,19 @@ static void max_pool(Backend *self, Tensor *y, Tensor *indices, const Tensor *x,
   LAUNCH(self, max_pool, job);
 }
 
-static void max_pool_backward(Backend *self, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices) {
-  size_t bytes = (size_t)element_count(grad_x) * dtype_bytes(grad_x->dtype);
-  CUDA(cudaMemsetAsync(grad_x->data, 0, bytes, gpu_of(self)->stream));
-  PoolJob job = {grad_x->dtype, images_of(grad_x), images_of(grad_y), .indices = indices->data};
+static void max_pool_backward(Backend *self, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices,
+                              int64_t window) {
+  PoolJob job = {grad_x->dtype, images_of(grad_x), images_of(grad_y), indices->data, window};
   LAUNCH(self, max_pool_backward, job);
 }
 
+static Counter counter_of(Backend *self, const Tensor *value) {
+  return (Counter){value->data, gpu_of(self)->blocks_done};
+}
+
 static void dropout(Backend *self, Tensor *y, Tensor *mask, const Tensor *x, float p, Tensor *state) {
-  DropoutJob job = {x->dtype, element_count(x), y->data, mask->data, x->data, p, state->data};
+  DropoutJob job = {x->dtype, element_count(x), y->data, mask->data, x->data, p, counter_of(self, state)};
   LAUNCH(self, dropout, job);
-  LAUNCH(self, increment, state->data);
 }
 
 static Heads heads_of(const Tensor *tensor) {
@@ -197,20 +212,22 @@ static void cross_entropy(Backend *self, Tensor *loss, Tensor *grad_logits, cons
 
 // The tensors' addresses travel as the kernel's arguments, so a graph keeps them and nothing is uploaded.
 static void adam(Backend *self, const AdamSlot *slots, size_t count, AdamSettings settings, Tensor *step) {
-  LAUNCH(self, increment, step->data);
   for (const AdamSlot *slot = slots, *end = slots + count; slot < end;) {
-    AdamJob job = {settings.rate, settings.beta1, settings.beta2, settings.epsilon, .step = step->data};
+    AdamJob job = {settings.rate, settings.beta1, settings.beta2, settings.epsilon,
+                   .steps_taken = counter_of(self, step)};
     for (; slot < end && job.count < ADAM_TENSORS; slot++) {
       job.tensors[job.count++] = (AdamTensor){slot->value->data, slot->mean->data, slot->variance->data,
                                               slot->grad->data, element_count(slot->value)};
       job.longest = max_i64(job.longest, element_count(slot->value));
     }
+    job.is_last = slot == end;
     LAUNCH(self, adam, job);
   }
 }
 
 void primitives_install(Backend *backend) {
   backend->pointwise = pointwise;
+  backend->linear_backward = linear_backward;
   backend->sum = sum;
   backend->softmax = softmax;
   backend->softmax_backward = softmax_backward;

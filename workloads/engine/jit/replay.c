@@ -58,6 +58,13 @@ static void run_commands(Replay *replay, bool is_profiled) {
   }
 }
 
+static void *capture(Replay *replay, bool is_profiled) {
+  Backend *backend = replay->engine->backend;
+  backend->graph_begin(backend);
+  run_commands(replay, is_profiled);
+  return backend->graph_end(backend);
+}
+
 Replay *replay_record(Engine *engine, Tensor *(*step)(void *context), void *context, Tensor **result) {
   Replay *replay = NEW_ARRAY(Replay, 1);
   *replay = (Replay){.observer = {note_op, note_computation, note_scope}, .engine = engine};
@@ -68,13 +75,17 @@ Replay *replay_record(Engine *engine, Tensor *(*step)(void *context), void *cont
   engine->observer = NULL;
   temporaries_end(engine, mark, result, 1);
   allocator_pin_planned(&engine->allocator);
-  Backend *backend = engine->backend;
-  if (backend->graph_begin) {
-    backend->graph_begin(backend);
-    run_commands(replay, false);
-    replay->device_graph = backend->graph_end(backend);
-  }
+  if (engine->backend->graph_begin)
+    replay->device_graph = capture(replay, false);
   return replay;
+}
+
+bool replay_is_device_graph(const Replay *replay) {
+  return replay && replay->device_graph;
+}
+
+void replay_show_capture(Replay *replay) {
+  capture(replay, true);
 }
 
 Tensor *replay_run(Replay *replay) {

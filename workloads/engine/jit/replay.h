@@ -12,3 +12,9 @@ Replay *replay_record(Engine *engine, Tensor *(*step)(void *context), void *cont
 // Returns the step's result, which the next run overwrites.
 Tensor *replay_run(Replay *replay);
 void replay_free(Replay *replay);
+
+// False for NULL.
+bool replay_is_device_graph(const Replay *replay);
+// Captures such a graph once more, for the profiler to see: each launch lies under its op, in the order of
+// the graph's kernels. Nothing runs.
+void replay_show_capture(Replay *replay);

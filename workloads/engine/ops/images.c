@@ -98,16 +98,18 @@ static void pool_grad_shape(Call *call) {
 }
 
 static void compute_pool_grad(const Call *call, Backend *backend) {
-  backend->max_pool_backward(backend, call->out[0], input(call, 0), input(call, 2));
+  backend->max_pool_backward(backend, call->out[0], input(call, 0), input(call, 2),
+                             call->args[3].list.sizes[0]);
 }
 
-static const Op OP_POOL_BACKWARD = {
-    "aten::max_pool2d_with_indices_backward",
-    "aten::max_pool2d_with_indices_backward(Tensor grad_output, Tensor self, Tensor indices) -> Tensor",
-    .shape = pool_grad_shape, .compute = compute_pool_grad, .dense = ARGUMENT_BIT(0)};
+static const Op OP_POOL_BACKWARD = {"aten::max_pool2d_with_indices_backward",
+                                    "aten::max_pool2d_with_indices_backward(Tensor grad_output, Tensor self, "
+                                    "Tensor indices, int[2] kernel_size) -> Tensor",
+                                    .shape = pool_grad_shape, .compute = compute_pool_grad,
+                                    .dense = ARGUMENT_BIT(0)};
 
 static void pool_backward(const Call *call, Tensor *grad, Tensor **grads) {
-  grads[0] = CALL(OP_POOL_BACKWARD, TENSOR(grad), call->args[0], TENSOR(call->out[1]));
+  grads[0] = CALL(OP_POOL_BACKWARD, TENSOR(grad), call->args[0], TENSOR(call->out[1]), call->args[1]);
 }
 
 static const Op OP_POOL_WITH_INDICES = {

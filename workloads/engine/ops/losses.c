@@ -59,7 +59,7 @@ static void compute_cross_entropy(const Call *call, Backend *backend) {
 }
 
 static void cross_entropy_backward(const Call *call, Tensor *grad, Tensor **grads) {
-  grads[0] = mul(call->out[1], grad);
+  grads[0] = grad == call->engine->unit ? call->out[1] : mul(call->out[1], grad);
 }
 
 const Op OP_CROSS_ENTROPY = {"aten::cross_entropy_loss",

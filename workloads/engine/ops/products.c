@@ -48,7 +48,45 @@ static Tensor *product(Tensor *a, Tensor *b) {
   return CALL(*(a->shape.rank == 2 ? &OP_MM : &OP_BMM), TENSOR(a), TENSOR(b));
 }
 
+static void linear_grad_shape(Call *call) {
+  const Tensor *weight = input(call, 2);
+  call->out[0] = call->args[4].integer ? new_like(input(call, 1)) : NULL;
+  call->out[1] = new_like(weight);
+  call->out[2] = tensor_new(call->engine, weight->dtype, SHAPE(size_of(weight, 0)));
+}
+
+static void compute_linear_grad(const Call *call, Backend *backend) {
+  backend->linear_backward(backend,
+                           &(LinearBackwardArgs){call->out[0], call->out[1], call->out[2], input(call, 0),
+                                                 input(call, 1), input(call, 2), input(call, 3)});
+}
+
+static const Op OP_LINEAR_BACKWARD = {
+    "fused::linear_backward",
+    "fused::linear_backward(Tensor grad_output, Tensor input, Tensor weight, Tensor? rectified, bool "
+    "wants_input_grad) -> (Tensor, Tensor, Tensor)",
+    .shape = linear_grad_shape, .compute = compute_linear_grad, .dense = ~0U};
+
+static bool fuses_backward(const Call *call) {
+  enum { MOST_PRODUCTS = 1 << 22 }; // beyond this, a library's tiles repay their launches
+  return call->engine->fuses_backward && call->engine->backend->linear_backward && first_factor(call) &&
+         wants_grad(call, 0) && wants_grad(call, 2) &&
+         element_count(call->out[0]) * size_of(input(call, 1), 1) <= MOST_PRODUCTS;
+}
+
+static void linear_backward(const Call *call, Tensor *grad, Tensor **grads) {
+  Tensor *outputs[MAX_OUTPUTS], *rectified = call->op == &OP_ADDMM_ACTIVATION ? call->out[0] : NULL;
+  grads[1] = CALL_FOR_ALL(outputs, OP_LINEAR_BACKWARD, TENSOR(grad), call->args[1],
+                          TENSOR(transposed(input(call, 2))), TENSOR(rectified), FLAG(wants_grad(call, 1)));
+  grads[2] = transposed(outputs[1]);
+  grads[0] = outputs[2];
+}
+
 static void product_backward(const Call *call, Tensor *grad, Tensor **grads) {
+  if (fuses_backward(call)) {
+    linear_backward(call, grad, grads);
+    return;
+  }
   int first = first_factor(call);
   Tensor *a = input(call, first), *b = input(call, first + 1);
   if (call->op == &OP_ADDMM_ACTIVATION)

@@ -16,6 +16,12 @@ inline float __shfl_xor_sync(unsigned lanes, float value, int lane_mask) {
   return swap_in_warp(value, (unsigned)lane_mask);
 }
 
+inline unsigned atomicInc(unsigned *address, unsigned last) {
+  unsigned old = *address;
+  *address = old >= last ? 0 : old + 1;
+  return old;
+}
+
 template <typename Job>
 cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 grid, dim3 block, void **arguments, size_t,
                              cudaStream_t) {
@@ -28,6 +34,6 @@ cudaError_t cudaLaunchKernel(void (*kernel)(Job), dim3 grid, dim3 block, void **
     Work *thread = [](void *same) { ((Launch *)same)->kernel(((Launch *)same)->job); };
     run_grid(((Launch *)self)->grid, ((Launch *)self)->block, thread, self);
   };
-  enqueue("cudaLaunchKernel_v7000", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, work, &launch, sizeof launch);
+  enqueue_own((const void *)kernel, work, &launch, sizeof launch);
   return cudaSuccess;
 }

@@ -81,8 +81,9 @@ static void max_pool(Backend *backend, Tensor *y, Tensor *indices, const Tensor 
   share_planes(backend, (Pooling){x, y, indices->data, window}, pool_planes);
 }
 
-static void max_pool_backward(Backend *backend, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices) {
-  share_planes(backend, (Pooling){grad_x, grad_y, indices->data, 0}, unpool_planes);
+static void max_pool_backward(Backend *backend, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices,
+                              int64_t window) {
+  share_planes(backend, (Pooling){grad_x, grad_y, indices->data, window}, unpool_planes);
 }
 
 void FOR_THIS_SET(add_pooling)(Backend *backend) {

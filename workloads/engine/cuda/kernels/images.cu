@@ -57,10 +57,10 @@ cudaError_t launch_conv(ConvJob job, cudaStream_t stream) {
   return launch(FOR_DTYPE(conv_kernel, job.dtype), thread_for_each(total_size(job.y)), job, stream);
 }
 
-template <typename T> KERNEL conv_grad_input_kernel(ConvJob job) {
-  if (thread_index() >= total_size(job.x))
+template <typename T> __device__ void sum_input_grad(const ConvJob &job, void *grad_x, int64_t index) {
+  if (index >= total_size(job.x))
     return;
-  Place in = place_of(job.x, thread_index());
+  Place in = place_of(job.x, index);
   int64_t padded_y = in.y + job.padding_y, padded_x = in.x + job.padding_x;
   Range down = outputs_over(padded_y, job.weight.height, job.stride_y, job.y.height);
   Range across = outputs_over(padded_x, job.weight.width, job.stride_x, job.y.width);
@@ -71,17 +71,12 @@ template <typename T> KERNEL conv_grad_input_kernel(ConvJob job) {
         total += pixel<T>(job.y, {in.image, filter, y, x}) *
                  pixel<T>(job.weight,
                           {filter, in.channel, padded_y - y * job.stride_y, padded_x - x * job.stride_x});
-  put<T>(job.x.data, thread_index(), total);
-}
-
-cudaError_t launch_conv_grad_input(ConvJob job, cudaStream_t stream) {
-  return launch(FOR_DTYPE(conv_grad_input_kernel, job.dtype), thread_for_each(total_size(job.x)), job,
-                stream);
+  put<T>(grad_x, index, total);
 }
 
 // A block takes one weight, and each of its threads an output position in all the images.
-template <typename T> KERNEL conv_grad_weight_kernel(ConvJob job) {
-  Place tap = place_of(job.weight, blockIdx.x);
+template <typename T> __device__ void sum_weight_grad(const ConvJob &job, void *grad_weight, int64_t index) {
+  Place tap = place_of(job.weight, index);
   int64_t filter = tap.image;
   float total = 0;
   for (int64_t position = threadIdx.x; position < plane_size(job.y); position += blockDim.x) {
@@ -95,32 +90,38 @@ template <typename T> KERNEL conv_grad_weight_kernel(ConvJob job) {
   }
   total = across_team<SUM>(total);
   if (threadIdx.x == 0)
-    put<T>(job.weight.data, blockIdx.x, total);
+    put<T>(grad_weight, index, total);
 }
 
-cudaError_t launch_conv_grad_weight(ConvJob job, cudaStream_t stream) {
-  return launch(FOR_DTYPE(conv_grad_weight_kernel, job.dtype),
-                {total_size(job.weight), one_team(plane_size(job.y))}, job, stream);
-}
-
-template <typename T> KERNEL conv_grad_bias_kernel(ConvJob job) {
+template <typename T> __device__ void sum_bias_grad(const ConvJob &job, void *grad_bias, int64_t filter) {
   float total = 0;
   for (int64_t position = threadIdx.x; position < plane_size(job.y); position += blockDim.x)
     for (int64_t image = 0; image < job.y.count; image++)
-      total += pixel<T>(job.y, {image, blockIdx.x, 0, position});
+      total += pixel<T>(job.y, {image, filter, 0, position});
   total = across_team<SUM>(total);
   if (threadIdx.x == 0)
-    put<T>(job.bias, blockIdx.x, total);
+    put<T>(grad_bias, filter, total);
 }
 
-cudaError_t launch_conv_grad_bias(ConvJob job, cudaStream_t stream) {
-  return launch(FOR_DTYPE(conv_grad_bias_kernel, job.dtype), {job.y.channels, one_team(plane_size(job.y))},
-                job, stream);
+// Alone, none of the three gradients of a small layer fills a GPU, so they share a launch. The blocks of the
+// input come first, as they take longest.
+template <typename T> KERNEL conv_backward_kernel(const __grid_constant__ ConvGradJob job) {
+  const ConvJob &forward = job.forward;
+  int64_t weight = blockIdx.x - (job.grad_x ? divide_up(total_size(forward.x), blockDim.x) : 0);
+  if (weight < 0)
+    sum_input_grad<T>(forward, job.grad_x, thread_index());
+  else if (weight < total_size(forward.weight))
+    sum_weight_grad<T>(forward, job.grad_weight, weight);
+  else
+    sum_bias_grad<T>(forward, job.grad_bias, weight - total_size(forward.weight));
 }
 
-// Where the input's plane starts that an output was pooled from.
-__device__ static int64_t source_plane(const PoolJob &job, int64_t output) {
-  return output / plane_size(job.y) * plane_size(job.x);
+cudaError_t launch_conv_backward(ConvGradJob job, cudaStream_t stream) {
+  const ConvJob &forward = job.forward;
+  dim3 block = one_team(plane_size(forward.y));
+  int64_t blocks = (job.grad_x ? divide_up(total_size(forward.x), block.x) : 0) + total_size(forward.weight) +
+                   (job.grad_bias ? forward.y.channels : 0);
+  return launch(FOR_DTYPE(conv_backward_kernel, forward.dtype), {blocks, block}, job, stream);
 }
 
 template <typename T> KERNEL max_pool_kernel(PoolJob job) {
@@ -128,8 +129,8 @@ template <typename T> KERNEL max_pool_kernel(PoolJob job) {
   if (output >= total_size(job.y))
     return;
   Place out = place_of(job.y, output);
-  int64_t plane = source_plane(job, output), corner = (out.y * job.x.width + out.x) * job.window,
-          best = corner;
+  int64_t plane = output / plane_size(job.y) * plane_size(job.x),
+          corner = (out.y * job.x.width + out.x) * job.window, best = corner;
   float peak = -INFINITY;
   for (int64_t y = 0; y < job.window; y++) {
     for (int64_t x = 0; x < job.window; x++) {
@@ -149,14 +150,18 @@ cudaError_t launch_max_pool(PoolJob job, cudaStream_t stream) {
   return launch(FOR_DTYPE(max_pool_kernel, job.dtype), thread_for_each(total_size(job.y)), job, stream);
 }
 
-// Windows do not overlap, so no two threads write to one place.
+// A thread takes an input, so nothing needs clearing first.
 template <typename T> KERNEL max_pool_backward_kernel(PoolJob job) {
-  int64_t output = thread_index();
-  if (output < total_size(job.y))
-    put<T>(job.x.data, source_plane(job, output) + job.indices[output], get<T>(job.y.data, output));
+  if (thread_index() >= total_size(job.x))
+    return;
+  Place in = place_of(job.x, thread_index());
+  int64_t y = in.y / job.window, x = in.x / job.window,
+          output = ((in.image * job.y.channels + in.channel) * job.y.height + y) * job.y.width + x;
+  bool was_maximum = y < job.y.height && x < job.y.width && job.indices[output] == in.y * job.x.width + in.x;
+  put<T>(job.x.data, thread_index(), was_maximum ? get<T>(job.y.data, output) : 0);
 }
 
 cudaError_t launch_max_pool_backward(PoolJob job, cudaStream_t stream) {
-  return launch(FOR_DTYPE(max_pool_backward_kernel, job.dtype), thread_for_each(total_size(job.y)), job,
+  return launch(FOR_DTYPE(max_pool_backward_kernel, job.dtype), thread_for_each(total_size(job.x)), job,
                 stream);
 }

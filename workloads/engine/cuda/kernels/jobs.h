@@ -1,5 +1,6 @@
-// The kernels, as the host's C sees them: each takes one job, by value. backend.h says what they compute.
-// Pointers are the device's, and those without a type point to values of the job's dtype.
+// The kernels, as the host's C sees them: each takes one job, by value, so "Job" is in every one's mangled
+// name. backend.h says what they compute. Pointers are the device's, and those without a type point to values
+// of the job's dtype.
 #pragma once
 
 #include "workloads/engine/dtype.h"
@@ -31,17 +32,22 @@ typedef struct {
 
 cudaError_t launch_pointwise(PointwiseJob job, cudaStream_t stream);
 
+// A number that its kernel advances, which saves a launch for that.
+typedef struct {
+  uint32_t *value;
+  unsigned *blocks_done; // 0 between kernels
+} Counter;
+
 typedef struct {
   Dtype dtype;
   int64_t count;
   void *y, *mask;
   const void *x;
   float p;
-  const uint32_t *state;
+  Counter state;
 } DropoutJob;
 
 cudaError_t launch_dropout(DropoutJob job, cudaStream_t stream);
-cudaError_t launch_increment(uint32_t *counter, cudaStream_t stream);
 
 enum { ADAM_TENSORS = 96 }; // as many as fit in a kernel's 4 KiB of arguments
 
@@ -53,7 +59,8 @@ typedef struct {
 
 typedef struct {
   float rate, beta1, beta2, epsilon;
-  const uint32_t *step;
+  Counter steps_taken;
+  bool is_last; // of the step's launches
   unsigned count;
   int64_t longest; // the most elements in a tensor
   AdamTensor tensors[ADAM_TENSORS];
@@ -108,6 +115,15 @@ cudaError_t launch_sum(SumJob job, cudaStream_t stream);
 
 typedef struct {
   Dtype dtype;
+  int64_t rows, inputs, outputs;
+  void *grad_x, *grad_weight, *grad_bias;
+  const void *grad_y, *x, *weight, *rectified;
+} LinearGradJob;
+
+cudaError_t launch_linear_backward(LinearGradJob job, cudaStream_t stream);
+
+typedef struct {
+  Dtype dtype;
   int64_t count;
   float *loss;
   const void *a, *b;
@@ -132,7 +148,6 @@ typedef struct {
   int64_t count, channels, height, width;
 } Images;
 
-// Backward, `y` is the output's gradient, and each kernel writes a gradient where forward reads its value.
 typedef struct {
   Dtype dtype;
   Images x, weight, y;
@@ -141,11 +156,16 @@ typedef struct {
 } ConvJob;
 
 cudaError_t launch_conv(ConvJob job, cudaStream_t stream);
-cudaError_t launch_conv_grad_input(ConvJob job, cudaStream_t stream);
-cudaError_t launch_conv_grad_weight(ConvJob job, cudaStream_t stream);
-cudaError_t launch_conv_grad_bias(ConvJob job, cudaStream_t stream);
 
-// Backward, `x` and `y` are the gradients, and `x` must start as zeros.
+// `forward.y` is the output's gradient.
+typedef struct {
+  ConvJob forward;
+  void *grad_x, *grad_weight, *grad_bias;
+} ConvGradJob;
+
+cudaError_t launch_conv_backward(ConvGradJob job, cudaStream_t stream);
+
+// Backward, `x` and `y` are the gradients.
 typedef struct {
   Dtype dtype;
   Images x, y;
