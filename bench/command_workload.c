@@ -1,5 +1,5 @@
 // Runs a workload or a saved model under the profiler, or times it without.
-#include "analyzers/durations.h"
+#include "analyzers/tables/durations.h"
 #include "bench/export.h"
 #include "bench/runs.h"
 #include "bench/saved_model.h"

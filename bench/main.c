@@ -1,5 +1,5 @@
 #include "bench/bench_options.h"
-#include "cli/commands.h"
+#include "cli/exit_code.h"
 #include "cli/messages.h"
 #include "cli/process.h"
 

@@ -18,7 +18,7 @@ static const char GRAPH_FILE[] = "graph.txt", WEIGHTS_FILE[] = "weights.safetens
 
 bool save_bytes(const char *path, Buffer *bytes, Error *error) {
   Destination destination;
-  if (!destination_open(&destination, &(Options){.output_path = path, .delimiter = ","}, error))
+  if (!destination_open(&destination, path, error))
     return false;
   buffer_add_slice(&destination.output.text, buffer_slice(bytes));
   return destination_close(&destination, error);

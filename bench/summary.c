@@ -1,7 +1,7 @@
 #include "bench/summary.h"
 
-#include "cli/commands.h"
 #include "cli/messages.h"
+#include "cli/run.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -31,7 +31,7 @@ static bool run_tracecsv(const char *const *words, const Strings *traces, Error 
     vec_push(&arguments, *trace);
   Options options;
   bool succeeded = options_parse(&options, (int)arguments.count, (char **)arguments.items, error) &&
-                   options.command->run(&options, error) != EXIT_ERROR;
+                   run_command(&options, error) != EXIT_ERROR;
   options_free(&options);
   vec_free(&arguments);
   return succeeded;

@@ -1,4 +1,4 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
-tracecsv_target(STATIC cli SOURCES ${sources} USES analyzers parsers render)
+tracecsv_target(STATIC cli SOURCES ${sources} USES pipeline render)
 tracecsv_target(PROGRAM tracecsv SOURCES main.c USES cli)

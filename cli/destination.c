@@ -22,9 +22,8 @@ static bool cannot_write(const char *label, int code, Error *error) {
   return fail(error, "%s: cannot write: %s", label, strerror(code));
 }
 
-bool destination_check(const Options *options, const InputList *inputs, Error *error) {
-  const char *path = options->output_path;
-  struct stat target, source;
+bool destination_check(const char *path, Error *error) {
+  struct stat target;
   if (!path)
     return true;
   if (stat(path, &target) != 0) {
@@ -35,11 +34,6 @@ bool destination_check(const Options *options, const InputList *inputs, Error *e
   }
   if (S_ISDIR(target.st_mode) || access(path, W_OK) != 0)
     return cannot_write(path, S_ISDIR(target.st_mode) ? EISDIR : errno, error);
-  vec_each (input, &inputs->inputs)
-    if (S_ISREG(target.st_mode) &&
-        (strcmp(input->path, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(input->path, &source)) == 0 &&
-        source.st_dev == target.st_dev && source.st_ino == target.st_ino)
-      return fail(error, "%s is also an input, and would be lost; choose another name for the output", path);
   return true;
 }
 
@@ -59,14 +53,10 @@ static int open_temporary(Destination *destination, const char *path, const stru
   return descriptor;
 }
 
-bool destination_open(Destination *destination, const Options *options, Error *error) {
-  const char *path = options->output_path;
+bool destination_open(Destination *destination, const char *path, Error *error) {
   *destination = (Destination){.label = path ? path : "standard output"};
   Output *output = &destination->output;
-  *output = (Output){.descriptor = STDOUT_FILENO,
-                     .delimiter = *options->delimiter,
-                     .decimal_comma = options->decimal_comma,
-                     .byte_order_mark = options->byte_order_mark};
+  *output = (Output){.descriptor = STDOUT_FILENO, .delimiter = ','};
   struct winsize window;
   if (!path) {
     output->terminal_width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;

@@ -15,6 +15,14 @@ void add_format_names(Buffer *out, const Command *command, const char *separator
   }
 }
 
+void add_key_help(Buffer *out, const Command *command) {
+  if (!(command->option_groups & TAKES_KEYS))
+    return;
+  buffer_add(out, "Keys for --by: ");
+  add_dimension_words(out);
+  buffer_add(out, ".\n");
+}
+
 static void add_options(Buffer *out, const Command *command) {
   for (const OptionInfo *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
     if (!(command->option_groups & option->group))
@@ -28,19 +36,28 @@ static void add_options(Buffer *out, const Command *command) {
   }
 }
 
+static void add_family(Buffer *out, const CommandFamily *family) {
+  buffer_printf(out, "\n%s:\n", family->title);
+  for (const Command *command = family->commands; command->name; command++)
+    buffer_printf(out, "  %-10s%s%s\n", command->name, command->summary,
+                  command == DEFAULT_COMMAND ? " (the default)" : "");
+}
+
 void add_help(Buffer *out, const Command *command, bool lists_commands) {
   if (lists_commands) {
     buffer_add(out, "tracecsv " HELP_SUMMARY ".\n\nUsage: " HELP_USAGE "\n\n" HELP_INPUTS
-                    "\nCommands (each has its own --help):\n");
-    for (size_t i = 0; i < COMMAND_COUNT; i++)
-      buffer_printf(out, "  %-10s%s%s\n", COMMANDS[i].name, COMMANDS[i].summary, i ? "" : " (the default)");
+                    "Each command has its own --help.\n");
+    for (size_t i = 0; i < COMMAND_FAMILY_COUNT; i++)
+      add_family(out, &COMMAND_FAMILIES[i]);
   } else {
     buffer_printf(out, "tracecsv %s: %s.\n\nUsage: tracecsv %s [OPTION...] %s\n", command->name,
                   command->summary, command->name, command->operands);
   }
   buffer_add(out, "\nExamples:\n");
   add_indented(out, command->examples);
-  buffer_printf(out, "\n%s\nOptions:\n", command->details);
+  buffer_printf(out, "\n%s", command->details);
+  add_key_help(out, command);
+  buffer_add(out, "\nOptions:\n");
   add_options(out, command);
   buffer_add(out, "\nExit codes: " HELP_EXIT_CODES "\n");
 }

@@ -14,3 +14,5 @@
 void add_help(Buffer *out, const Command *command, bool lists_commands);
 // Appends the command's formats, with a separator between them.
 void add_format_names(Buffer *out, const Command *command, const char *separator);
+// Appends a line with the keys for --by, if the command takes them.
+void add_key_help(Buffer *out, const Command *command);

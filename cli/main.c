@@ -1,22 +1,23 @@
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/process.h"
-#include "parsers/input/inflater.h"
-#include "parsers/trace/matchers.h"
+#include "cli/run.h"
 
 #include <stdio.h>
 #include <unistd.h>
 
 static ExitCode run(const Options *options, Error *error) {
-  bool lacks_input = options->operands.count == 0 && isatty(STDIN_FILENO);
+  bool lacks_input = options->request.inputs.count == 0 && isatty(STDIN_FILENO);
   if (!options->wants_version && !options->wants_help && !lacks_input)
-    return options->command->run(options, error);
+    return run_command(options, error);
   Buffer text = {0};
-  if (options->wants_version)
-    buffer_printf(&text, "tracecsv %s (%s scanner, gzip by %s)\n", TRACECSV_VERSION,
-                  matcher_named(getenv("TRACECSV_VECTOR")).name, INFLATER_NAME);
-  else
+  if (options->wants_version) {
+    buffer_add(&text, "tracecsv " TRACECSV_VERSION " (");
+    pipeline_describe(&text);
+    buffer_add(&text, ")\n");
+  } else {
     add_help(&text, options->command, !options->names_command);
+  }
   fputs(buffer_text(&text), stdout);
   vec_free(&text);
   // A gate that was given nothing must not pass.

@@ -1,9 +1,7 @@
 // Options as rows of a table, from which parsing, help, man pages and completions all come.
 #pragma once
 
-#include "base/error.h"
-
-typedef Vec(const char *) Strings;
+#include "base/choices.h"
 
 typedef enum {
   VALUE_FLAG,

@@ -12,41 +12,58 @@ const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",  "tsv",         "table", 
 #define AT(field) offsetof(Options, field)
 
 const OptionInfo OPTIONS[] = {
-    {"by", "KEY", 0, TAKES_BY, VALUE_LIST, AT(query.by), "what the rows stand for; see above"},
-    {"metric", "NAME", 0, TAKES_METRIC, VALUE_TEXT, AT(query.metric), "the figure to use; see above"},
-    {"depth", "N", 0, TAKES_DEPTH, VALUE_COUNT, AT(query.depth),
+    {"by", "KEY", 0, TAKES_BY, VALUE_LIST, AT(request.query.by), "what the rows stand for; see above"},
+    {"metric", "NAME", 0, TAKES_METRIC, VALUE_TEXT, AT(request.query.metric), "the figure to use; see above"},
+    {"depth", "N", 0, TAKES_DEPTH, VALUE_COUNT, AT(request.query.depth),
      "count deeper frames for their ancestor at this depth"},
-    {"timeline", NULL, 0, TAKES_TIMELINE, VALUE_FLAG, AT(query.as_timeline),
+    {"timeline", NULL, 0, TAKES_TIMELINE, VALUE_FLAG, AT(request.query.as_timeline),
      "list allocated and reserved bytes over time"},
-    {"peak-tflops", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(query.peak_tflops),
+    {"peak-tflops", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(request.query.peak_tflops),
      "the device's peak arithmetic, in TFLOP/s"},
-    {"peak-gbps", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(query.peak_gbps),
+    {"peak-gbps", "N", 0, TAKES_PEAKS, VALUE_NUMBER, AT(request.query.peak_gbps),
      "the device's peak bandwidth, in GB/s"},
-    {"whole", NULL, 0, TAKES_WHOLE, VALUE_FLAG, AT(compares_wholes), "compare totals, not figures per step"},
-    {"baseline", "FILE", 0, TAKES_BASELINE, VALUE_TEXT, AT(baseline_path),
+    {"whole", NULL, 0, TAKES_WHOLE, VALUE_FLAG, AT(request.compares_wholes),
+     "compare totals, not figures per step"},
+    {"baseline", "FILE", 0, TAKES_BASELINE, VALUE_TEXT, AT(request.baseline_path),
      "compare with these traces, or with a baseline file"},
-    {"threshold", "PCT", 0, TAKES_GATE | TAKES_BASELINE, VALUE_NUMBER, AT(threshold_pct),
-     "the growth that counts as a regression (default 5)"},
-    {"checks", "LIST", 0, TAKES_GATE, VALUE_LIST, AT(checks), "time, memory or both (the default)"},
-    {"strict", NULL, 0, TAKES_GATE, VALUE_FLAG, AT(is_strict), "exit 4 on an inconclusive result too"},
-    {"budget", "RULE", 0, TAKES_GATE, VALUE_TEXTS, AT(budgets),
+    {"threshold", "PCT", 0, TAKES_GATE | TAKES_BASELINE | TAKES_THRESHOLD, VALUE_NUMBER,
+     AT(request.threshold_pct), "the growth that counts as a regression (default 5)"},
+    {"checks", "LIST", 0, TAKES_GATE, VALUE_LIST, AT(request.checks), "time, memory or both (the default)"},
+    {"strict", NULL, 0, TAKES_GATE, VALUE_FLAG, AT(request.is_strict),
+     "exit 4 on an inconclusive result too"},
+    {"budget", "RULE", 0, TAKES_GATE, VALUE_TEXTS, AT(request.budgets),
      "a bound on each step, as 'syncs<=2' or 'aten::copy_.calls<=40'"},
-    {"budgets", "FILE", 0, TAKES_GATE, VALUE_TEXTS, AT(budget_files), "a JSON file of budgets"},
-    {"columns", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(query.columns),
+    {"budgets", "FILE", 0, TAKES_GATE, VALUE_TEXTS, AT(request.budget_files), "a JSON file of budgets"},
+    {"before", "CMD", 0, TAKES_GATE, VALUE_TEXT, AT(request.before_command),
+     "a shell command that records the old code into $TRACECSV_OUT"},
+    {"after", "CMD", 0, TAKES_GATE, VALUE_TEXT, AT(request.after_command),
+     "the same for the new code; both run until the verdict is settled"},
+    {"max-runs", "N", 0, TAKES_GATE, VALUE_COUNT, AT(request.max_runs), "run each command at most N times"},
+    {"max-time", "TIME", 0, TAKES_GATE, VALUE_TEXT, AT(request.max_time),
+     "start no run after this long, such as 90s or 10m"},
+    {"keep", "DIR", 0, TAKES_GATE, VALUE_TEXT, AT(request.keep_folder),
+     "keep the commands' traces in this folder"},
+    {"scale", "REGEX=FACTOR", 0, TAKES_SCALE, VALUE_TEXTS, AT(request.scales),
+     "make the matching spans or kernels take FACTOR times as long"},
+    {"classes", "FILE", 0, TAKES_STEPS, VALUE_TEXT, AT(request.classes_path),
+     "your own REGEX,class lines for kernels, which are tried first"},
+    {"columns", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(request.query.columns),
      "the columns to show, the extra ones included, or 'all'"},
-    {"sort", "COLUMN", 0, TAKES_ROWS, VALUE_LIST, AT(query.sort),
+    {"sort", "COLUMN", 0, TAKES_ROWS, VALUE_LIST, AT(request.query.sort),
      "sort by a column; PyTorch's sort_by names work too"},
-    {"top", "N", 0, TAKES_ROWS, VALUE_COUNT, AT(top), "show only the first N rows"},
-    {"match", "REGEX", 0, TAKES_ROWS, VALUE_PATTERN, AT(match), "keep the rows whose name matches"},
-    {"kind", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(kinds),
+    {"top", "N", 0, TAKES_ROWS, VALUE_COUNT, AT(request.rows.top), "show only the first N rows"},
+    {"match", "REGEX", 0, TAKES_ROWS, VALUE_PATTERN, AT(request.rows.match),
+     "keep the rows whose name matches"},
+    {"kind", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(request.rows.kinds),
      "keep the rows of these kinds, such as op or kernel"},
-    {"within", "NAME", 0, TAKES_WITHIN, VALUE_TEXT, AT(timeline.within),
+    {"within", "NAME", 0, TAKES_WITHIN, VALUE_TEXT, AT(request.timeline.within),
      "count only what is inside this annotation or module"},
     {"steps", "A-B", 0, TAKES_STEPS, VALUE_TEXT, AT(steps), "count only these steps: 3-7, 3- or 3"},
-    {"step-name", "REGEX", 0, TAKES_STEPS, VALUE_PATTERN, AT(timeline.step_pattern),
+    {"step-name", "REGEX", 0, TAKES_STEPS, VALUE_PATTERN, AT(request.timeline.step_pattern),
      "the spans that are steps, in place of ProfilerStep"},
-    {"per-step", NULL, 0, TAKES_PER_STEP, VALUE_FLAG, AT(query.per_step), "divide by the number of steps"},
-    {"output", "FILE", 'o', TAKES_BASICS, VALUE_TEXT, AT(output_path),
+    {"per-step", NULL, 0, TAKES_PER_STEP, VALUE_FLAG, AT(request.query.per_step),
+     "divide by the number of steps"},
+    {"output", "FILE", 'o', TAKES_BASICS, VALUE_TEXT, AT(request.output_path),
      "write to a file, in the format of its extension"},
     {"format", "NAME", 0, TAKES_FORMAT, VALUE_TEXT, AT(format_name), "the output's format"},
     {"delimiter", "C", 0, TAKES_FORMAT, VALUE_TEXT, AT(delimiter), "the character between CSV cells"},
@@ -56,7 +73,7 @@ const OptionInfo OPTIONS[] = {
      "start CSV with a byte order mark, so that Excel reads UTF-8"},
     {"allow-incomplete", NULL, 0, TAKES_FORMAT, VALUE_FLAG, AT(allows_incomplete),
      "exit 0, not 3, if an input is cut short or lost events"},
-    {"threads", "N", 0, TAKES_BASICS, VALUE_COUNT, AT(threads),
+    {"threads", "N", 0, TAKES_BASICS, VALUE_COUNT, AT(request.threads),
      "use at most N threads (default: one for each processor)"},
     {"quiet", NULL, 'q', TAKES_BASICS, VALUE_FLAG, AT(quiet),
      "show no progress bar and no notes; warnings still show"},
@@ -73,11 +90,12 @@ static bool parse_step_range(const char *text, TimelineOptions *timeline, Error 
   slice_split(&last, '-', &first);
   last = last.begin ? last : first;
   timeline->has_step_range = true;
-  timeline->last_step = INT64_MAX;
+  timeline->step_range.last = INT64_MAX;
   bool is_valid =
-      (slice_length(first) == 0 || decimal_parse(first.begin, first.end, 0, &timeline->first_step)) &&
-      (slice_length(last) == 0 || decimal_parse(last.begin, last.end, 0, &timeline->last_step));
-  return (is_valid && timeline->first_step <= timeline->last_step && strpbrk(text, "0123456789")) ||
+      (slice_length(first) == 0 || decimal_parse(first.begin, first.end, 0, &timeline->step_range.first)) &&
+      (slice_length(last) == 0 || decimal_parse(last.begin, last.end, 0, &timeline->step_range.last));
+  return (is_valid && timeline->step_range.first <= timeline->step_range.last &&
+          strpbrk(text, "0123456789")) ||
          fail(error, "--steps takes a range such as 3-7, 3- or 3, not '%s'", text);
 }
 
@@ -95,6 +113,13 @@ static Format format_of_extension(const char *path) {
   return format;
 }
 
+static Form form_of(Format format) {
+  return format == FORMAT_TORCH_TABLE || format == FORMAT_TORCH_CSV ? FORM_PRINTED_TABLE
+         : format == FORMAT_SVG                                     ? FORM_FLAME_GRAPH
+         : format == FORMAT_DOT                                     ? FORM_DRAWING
+                                                                    : FORM_TABLE;
+}
+
 static bool choose_format(Options *options, Error *error) {
   const Command *command = options->command;
   const char *names[FORMAT_COUNT];
@@ -106,9 +131,9 @@ static bool choose_format(Options *options, Error *error) {
       formats[count++] = format;
     }
   }
-  if (options->output_path && strcmp(options->output_path, "-") == 0)
-    options->output_path = NULL;
-  const char *path = options->output_path;
+  if (options->request.output_path && strcmp(options->request.output_path, "-") == 0)
+    options->request.output_path = NULL;
+  const char *path = options->request.output_path;
   if (options->format_name) {
     if (!choose("--format", options->format_name, names, count, &choice, error))
       return false;
@@ -123,6 +148,7 @@ static bool choose_format(Options *options, Error *error) {
                           ? FORMAT_TABLE
                           : command->default_format;
   }
+  options->request.form = form_of(options->format);
   return command->formats & FORMAT_BIT(options->format) ||
          fail(error, "%s: %s cannot write %s; see tracecsv %s --help", path, command->name,
               FORMAT_NAMES[options->format], command->name);
@@ -140,28 +166,29 @@ static bool choose_delimiter(Options *options, Error *error) {
 }
 
 bool options_parse(Options *options, int argc, char **argv, Error *error) {
-  *options = (Options){.threads = processor_count(), .threshold_pct = 5};
+  *options = (Options){.request = {.threads = processor_count(), .threshold_pct = 5}};
   Arguments arguments = {0};
   bool is_parsed = option_table_parse(TABLE, argc, argv, options, &arguments, error);
-  Strings *operands = &options->operands;
+  Strings *operands = &options->request.inputs;
   *operands = arguments.operands;
   if (!is_parsed)
     return false;
   if (operands->count > 0 && (options->command = command_named(operands->items[0])))
     memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
   options->names_command = options->command;
-  options->command = options->command ? options->command : &COMMANDS[0];
+  options->command = options->command ? options->command : DEFAULT_COMMAND;
+  options->request.command = options->command->name;
   if (options->wants_help || options->wants_version)
     return true;
   if (!option_table_check(TABLE, &arguments, options->command->option_groups, options->command->name, error))
     return false;
-  options->threads = min_size(options->threads, MAX_THREADS);
-  options->timeline.steady_steps_only = options->query.per_step;
-  return (!options->steps || parse_step_range(options->steps, &options->timeline, error)) &&
+  options->request.threads = min_size(options->request.threads, MAX_THREADS);
+  options->request.timeline.steady_steps_only = options->request.query.per_step;
+  return (!options->steps || parse_step_range(options->steps, &options->request.timeline, error)) &&
          choose_format(options, error) && choose_delimiter(options, error);
 }
 
 void options_free(Options *options) {
   option_table_free(TABLE, options);
-  vec_free(&options->operands);
+  vec_free(&options->request.inputs);
 }

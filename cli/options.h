@@ -1,8 +1,8 @@
 // The command line, parsed.
 #pragma once
 
-#include "analyzers/analysis.h"
 #include "cli/option_table.h"
+#include "pipeline/request.h"
 
 typedef enum {
   FORMAT_CSV,
@@ -41,29 +41,21 @@ typedef enum {
   TAKES_WHOLE = 1 << 11,
   TAKES_GATE = 1 << 12,
   TAKES_BASELINE = 1 << 13,
+  TAKES_KEYS = 1 << 14, // its --by takes dimensions
+  TAKES_SCALE = 1 << 15,
+  TAKES_THRESHOLD = 1 << 16,
 } OptionGroup;
 
 // Strings point into argv.
 typedef struct {
   const struct Command *command;
-  Strings operands;
+  Request request;
+  const char *steps; // as typed
   bool wants_help, wants_version, quiet, allows_incomplete, names_command;
-  size_t threads;
 
-  const char *output_path, *format_name, *delimiter;
+  const char *format_name, *delimiter;
   Format format;
   bool decimal_comma, byte_order_mark;
-
-  Pattern match;
-  const char *kinds, *steps;
-  size_t top; // 0 for all
-  Query query;
-  TimelineOptions timeline;
-
-  bool compares_wholes, is_strict;
-  double threshold_pct;
-  const char *checks, *baseline_path;
-  Strings budgets, budget_files;
 } Options;
 
 extern const OptionInfo OPTIONS[];

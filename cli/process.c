@@ -1,7 +1,7 @@
 #include "cli/process.h"
 
-#include "cli/commands.h"
 #include "cli/destination.h"
+#include "cli/exit_code.h"
 #include "model/limits.h"
 
 #include <errno.h>

@@ -2,12 +2,10 @@
 // stored files every later release must read: change it only under a new version.
 #pragma once
 
-#include "model/side.h"
-#include "model/table.h"
+#include "model/summary.h"
 
 enum { BASELINE_VERSION = 1 };
 
-// The metrics after wall follow BASELINE_VALUE in their own order.
 enum {
   BASELINE_SECTION,
   BASELINE_NAME,
@@ -15,29 +13,28 @@ enum {
   BASELINE_ANNOTATION,
   BASELINE_MODULE,
   BASELINE_VALUE,
-  BASELINE_COLUMN_COUNT = BASELINE_VALUE + METRIC_COUNT
+  BASELINE_SELF_CPU,
+  BASELINE_SELF_DEVICE,
+  BASELINE_CPU_TOTAL,
+  BASELINE_DEVICE_TOTAL,
+  BASELINE_MEMORY,
+  BASELINE_CALLS,
+  BASELINE_COLUMN_COUNT
 };
 
-static const Column BASELINE_COLUMNS[BASELINE_COLUMN_COUNT] = {
-    {"section", COLUMN_TEXT, SHOWN},
-    {"name", COLUMN_TEXT, SHOWN},
-    {"kind", COLUMN_TEXT, SHOWN},
-    {"annotation", COLUMN_TEXT, SHOWN},
-    {"module", COLUMN_TEXT, SHOWN},
-    {"value", COLUMN_TEXT, SHOWN},
-    {"self_cpu_us", COLUMN_COUNT, SHOWN},
-    {"self_device_us", COLUMN_COUNT, SHOWN},
-    {"cpu_total_us", COLUMN_COUNT, SHOWN},
-    {"device_total_us", COLUMN_COUNT, SHOWN},
-    {"memory_bytes", COLUMN_INTEGER, SHOWN},
-    {"calls", COLUMN_COUNT, SHOWN},
-};
+extern const Column BASELINE_COLUMNS[BASELINE_COLUMN_COUNT];
 
-static const char *const BASELINE_RUN_FIGURES[RUN_FIGURE_COUNT] = {
-    "steps",    "wall_ns", "device_busy_ns", "self_cpu_ns",           "self_device_ns",
-    "launches", "syncs",   "copied_bytes",   "peak_device_mem_bytes", "peak_cpu_mem_bytes"};
+// Each section is a breakdown. A row's wall time is kept for each run, and the rest only as a mean for a
+// step: that is read into a row that has no run.
+typedef struct {
+  const char *name;
+  Grouping grouping;
+} BaselineSection;
 
-enum {
-  BASELINE_VIEWS =
-      VIEW_BIT(VIEW_PLACED) | VIEW_BIT(VIEW_KERNEL) | VIEW_BIT(VIEW_ANNOTATION) | VIEW_BIT(VIEW_MODULE)
-};
+enum { BASELINE_SECTION_COUNT = 4 };
+extern const BaselineSection BASELINE_SECTIONS[BASELINE_SECTION_COUNT];
+
+enum { BASELINE_RUN_FIGURE_COUNT = 10 };
+extern const char *const BASELINE_RUN_FIGURES[BASELINE_RUN_FIGURE_COUNT];
+// Where a run's facts keep one of those.
+int64_t *baseline_run_figure(TraceFacts *run, size_t figure);

@@ -39,3 +39,8 @@ const char *stack_tree_text(const StackTree *tree, uint32_t node, size_t frame_c
   vec_free(&path);
   return buffer_text(out);
 }
+
+void add_frame_name(Buffer *out, const char *name) {
+  for (; *name; name++)
+    vec_push(out, *name == ';' ? (char)',' : *name);
+}

@@ -2,6 +2,8 @@
 
 #include "base/sort.h"
 
+#include <assert.h>
+
 bool cell_is_blank(ColumnType type, Cell cell) {
   return column_is_text(type) ? !cell.text : type == COLUMN_HUGE ? isnan(cell.real) : cell.number == BLANK;
 }
@@ -36,6 +38,37 @@ Cell *table_add_row(Table *table) {
                                    : (Cell){0};
   }
   return row;
+}
+
+Cell *table_row_for(Table *table, Pool *index, const void *key, size_t size) {
+  uint32_t row = pool_intern(index, key, size);
+  return row < table->row_count ? table_row(table, row) : table_add_row(table);
+}
+
+void table_copy_rows(Table *table, const Table *from) {
+  assert(table->columns.count == from->columns.count);
+  const Cell *above = NULL;
+  for (size_t i = 0; i < from->row_count; i++) {
+    const Cell *cells = table_row(from, i);
+    Cell *row = table_add_row(table);
+    for (size_t column = 0; column < from->columns.count; column++)
+      row[column] = !column_is_text(from->columns.items[column].type) ? cells[column]
+                    : above && above[column].text == cells[column].text
+                        ? (row - from->columns.count)[column]
+                        : table_text(table, cells[column].text);
+    above = cells;
+  }
+}
+
+void table_take_rows(Table *table, Table *from) {
+  if (table->row_count > 0 || from->row_count == 0) {
+    table_copy_rows(table, from);
+    table_truncate(from, 0);
+    return;
+  }
+  Table empty = *table;
+  *table = *from;
+  *from = empty;
 }
 
 size_t table_find_column(const Table *table, Slice name) {

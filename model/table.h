@@ -61,9 +61,17 @@ void table_free(Table *table);
 // Adds a row of blank cells, valid until the next is added.
 Cell *table_add_row(Table *table);
 
+// Adds copies of the rows of a table with the same columns.
+void table_copy_rows(Table *table, const Table *from);
+// The same, but leaves `from` without rows, which spares the copy where `table` had none.
+void table_take_rows(Table *table, Table *from);
+
 static inline Cell *table_row(const Table *table, size_t row) {
   return table->cells.items + row * table->columns.count;
 }
+
+// The row with this key, added if it is new. `index` holds the keys, whose text must be the table's own copy.
+Cell *table_row_for(Table *table, Pool *index, const void *key, size_t size);
 
 static inline Cell table_text(Table *table, const char *text) {
   return (Cell){.text = pool_keep(&table->texts, text)};

@@ -6,9 +6,12 @@ static ManualCommand describe(const Command *command, Pool *texts) {
   ManualCommand entry = {.name = command->name,
                          .operands = command->operands,
                          .summary = command->summary,
-                         .details = command->details,
                          .examples = command->examples};
-  Buffer formats = {0};
+  Buffer formats = {0}, details = {0};
+  buffer_add(&details, command->details);
+  add_key_help(&details, command);
+  entry.details = pool_keep(texts, buffer_text(&details));
+  vec_free(&details);
   add_format_names(&formats, command, " ");
   for (const OptionInfo *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
     const char *choices =
@@ -28,8 +31,9 @@ int main(void) {
                    .description = HELP_INPUTS "The first command is the default.",
                    .exit_codes = HELP_EXIT_CODES};
   Pool texts = {0};
-  for (size_t i = 0; i < COMMAND_COUNT; i++)
-    vec_push(&manual.commands, describe(&COMMANDS[i], &texts));
+  for (size_t i = 0; i < COMMAND_FAMILY_COUNT; i++)
+    for (const Command *command = COMMAND_FAMILIES[i].commands; command->name; command++)
+      vec_push(&manual.commands, describe(command, &texts));
   int code = manual_publish(&manual);
   pool_free(&texts);
   return code;

@@ -1,11 +1,11 @@
-// An Overview's findings, and its verdict if it has one, without the charts and tables.
+// A Diagnosis's findings, and its verdict if it has one, without the charts and tables.
 #pragma once
 
-#include "model/overview.h"
+#include "model/diagnosis.h"
 #include "render/output.h"
 
 #define NOTHING_FOUND "None of the common problems stands out."
 
-void write_text_findings(Output *output, Overview *overview);
-void write_markdown_findings(Output *output, Overview *overview);
-void write_json_findings(Output *output, Overview *overview);
+void write_text_findings(Output *output, Diagnosis *diagnosis);
+void write_markdown_findings(Output *output, Diagnosis *diagnosis);
+void write_json_findings(Output *output, Diagnosis *diagnosis);

@@ -26,9 +26,9 @@ static void write_folded_table(Output *output, Table *table, const char *id, con
   buffer_add(&output->text, "</details>\n");
 }
 
-static void write_comparison(Output *output, Overview *overview) {
+static void write_comparison(Output *output, Diagnosis *diagnosis) {
   Buffer *out = &output->text;
-  Report *verdict = &overview->verdict;
+  Report *verdict = &diagnosis->verdict;
   begin_section(out, "Against the baseline", NULL);
   if (verdict->verdict) {
     const char *headline = verdict->headline.items;
@@ -36,17 +36,17 @@ static void write_comparison(Output *output, Overview *overview) {
     add_element(out, "span", strchr(headline, ' ') + 1);
     buffer_add(out, "</p>");
   } else {
-    add_element(out, "p", overview->change.headline.items);
+    add_element(out, "p", diagnosis->change.headline.items);
   }
-  add_waterfall(out, &overview->change.sections[0].table);
+  add_waterfall(out, &diagnosis->change.sections[0].table);
   for (Section *section = verdict->sections; section < verdict->sections + verdict->section_count; section++)
     write_folded_table(output, &section->table, section->key, section->title);
-  write_folded_table(output, &overview->change.sections[0].table, "diff", "Every row's change");
+  write_folded_table(output, &diagnosis->change.sections[0].table, "diff", "Every row's change");
   buffer_add(out, "</section>\n");
 }
 
-static void add_findings(Buffer *out, const Overview *overview) {
-  const Table *findings = &overview->findings.sections[0].table;
+static void add_findings(Buffer *out, const Diagnosis *diagnosis) {
+  const Table *findings = &diagnosis->findings.sections[0].table;
   begin_section(out, "Findings", findings->row_count ? NULL : NOTHING_FOUND);
   buffer_add(out, "<ol class=findings>");
   for (size_t row = 0; row < findings->row_count; row++) {
@@ -54,7 +54,7 @@ static void add_findings(Buffer *out, const Overview *overview) {
     buffer_printf(out, "<li id=%s>", finding[FINDING_ID].text);
     add_element(out, "h3", finding[FINDING_TITLE].text);
     buffer_add(out, "<b title=\"At stake\">");
-    add_stake(out, overview, finding);
+    add_stake(out, diagnosis, finding);
     buffer_add(out, "</b>");
     add_element(out, "p", finding[FINDING_EVIDENCE].text);
     add_element(out, "p class=advice", finding[FINDING_ADVICE].text);
@@ -79,10 +79,10 @@ static bool belongs_with_ops(void *context, const Cell *row) {
          row[table_find_column(timings, slice_of("wall_us"))].number > 0;
 }
 
-static void write_ops_and_kernels(Output *output, Overview *overview) {
+static void write_ops_and_kernels(Output *output, Diagnosis *diagnosis) {
   Buffer *out = &output->text;
-  Table *timings = &overview->parts[PART_TIMINGS], *kernels = &overview->parts[PART_KERNELS];
-  bool has_steps = overview_has_steps(overview);
+  Table *timings = &diagnosis->parts[PART_TIMINGS], *kernels = &diagnosis->parts[PART_KERNELS];
+  bool has_steps = diagnosis_has_steps(diagnosis);
   begin_section(out, "Ops",
                 has_steps ? "Per step. Wall time gives each moment to one row, so it adds up to the step."
                           : "Wall time gives each moment to one row, so it adds up to the trace.");
@@ -133,9 +133,9 @@ static void write_memory(Output *output, Table *parts) {
   buffer_add(&output->text, "</section>\n");
 }
 
-static void add_note_list(Buffer *out, Overview *overview) {
-  Notes *notes = &overview->findings.notes;
-  notes_add_all(notes, &overview->change.notes);
+static void add_note_list(Buffer *out, Diagnosis *diagnosis) {
+  Notes *notes = &diagnosis->findings.notes;
+  notes_add_all(notes, &diagnosis->change.notes);
   if (pool_count(notes) == 0)
     return;
   begin_section(out, "Notes", NULL);
@@ -145,39 +145,39 @@ static void add_note_list(Buffer *out, Overview *overview) {
   buffer_add(out, "</ul></section>\n");
 }
 
-static void write_sections(Output *output, Overview *overview) {
-  if (overview->change.section_count > 0)
-    write_comparison(output, overview);
-  add_findings(&output->text, overview);
-  write_steps(output, overview->parts);
-  write_ops_and_kernels(output, overview);
-  add_flame_graphs(&output->text, overview->parts);
-  if (overview->parts[PART_MEMORY_LEVELS].row_count > 0)
-    write_memory(output, overview->parts);
-  add_note_list(&output->text, overview);
+static void write_sections(Output *output, Diagnosis *diagnosis) {
+  if (diagnosis->change.section_count > 0)
+    write_comparison(output, diagnosis);
+  add_findings(&output->text, diagnosis);
+  write_steps(output, diagnosis->parts);
+  write_ops_and_kernels(output, diagnosis);
+  add_flame_graphs(&output->text, diagnosis->parts);
+  if (diagnosis->parts[PART_MEMORY_LEVELS].row_count > 0)
+    write_memory(output, diagnosis->parts);
+  add_note_list(&output->text, diagnosis);
 }
 
-static void fill_slot(Output *output, Overview *overview, Slice slot) {
+static void fill_slot(Output *output, Diagnosis *diagnosis, Slice slot) {
   Buffer *out = &output->text;
   if (slice_equals(slot, "subject"))
-    add_label(out, overview->subject.items);
+    add_label(out, diagnosis->subject.items);
   else if (slice_equals(slot, "device"))
-    add_label(out, buffer_text(&overview->device_name));
+    add_label(out, buffer_text(&diagnosis->device_name));
   else if (slice_equals(slot, "headline"))
-    add_xml_text(out, overview->findings.headline.items);
+    add_xml_text(out, diagnosis->findings.headline.items);
   else if (slice_equals(slot, "sections"))
-    write_sections(output, overview);
+    write_sections(output, diagnosis);
   else
     buffer_add(out, slice_equals(slot, "style")    ? PAGE_CSS
                     : slice_equals(slot, "script") ? PAGE_JS
                                                    : TRACECSV_VERSION);
 }
 
-void write_page(Output *output, Overview *overview) {
+void write_page(Output *output, Diagnosis *diagnosis) {
   const char *rest = PAGE_HTML;
   for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
     buffer_add_slice(&output->text, (Slice){rest, slot});
-    fill_slot(output, overview, (Slice){slot + 2, strstr(slot, "}}")});
+    fill_slot(output, diagnosis, (Slice){slot + 2, strstr(slot, "}}")});
   }
   buffer_add(&output->text, rest);
 }

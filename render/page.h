@@ -1,9 +1,9 @@
-// An Overview as one HTML file that needs nothing else. Every figure is in the markup: the script only
+// A Diagnosis as one HTML file that needs nothing else. Every figure is in the markup: the script only
 // sorts, filters and zooms.
 #pragma once
 
-#include "model/overview.h"
+#include "model/diagnosis.h"
 #include "render/output.h"
 
-// Picks the columns of the overview's tables, and drops the rows that the page does not show.
-void write_page(Output *output, Overview *overview);
+// Picks the columns of the diagnosis's tables, and drops the rows that the page does not show.
+void write_page(Output *output, Diagnosis *diagnosis);

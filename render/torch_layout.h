@@ -1,7 +1,7 @@
 // Timings in the words and layout of PyTorch's key_averages().table().
 #pragma once
 
-#include "model/timings.h"
+#include "model/breakdown.h"
 #include "render/output.h"
 
 // Fills an empty table with PyTorch's headers and cells for a table of timings.

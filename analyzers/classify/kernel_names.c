@@ -1,8 +1,10 @@
 #include "analyzers/classify/kernel_names.h"
 
-#include "analyzers/timeline/names.h"
-
 #include <ctype.h>
+
+bool name_is_communication(const char *name) {
+  return strcasestr(name, "nccl") || strcasestr(name, "rccl");
+}
 
 const char *kernel_class(const char *name, Kind kind, const char *op) {
   // The first match wins. Libraries run convolutions and attention as products, so there the op decides.

@@ -4,6 +4,8 @@
 #include "model/events.h"
 #include "model/table.h"
 
+bool name_is_communication(const char *name);
+
 // gemm, convolution, attention, elementwise, reduction, communication, copy or other. `op` may be NULL.
 const char *kernel_class(const char *name, Kind kind, const char *op);
 

@@ -1,7 +1,9 @@
 // tracecsv baseline: a side as a table to store.
 #pragma once
 
-#include "model/baseline_format.h"
+#include "analyzers/compare/run_set.h"
 
+// Adds what a baseline keeps.
+void baseline_plan(Plan *plan);
 // Fills an empty table.
-void baseline_table(const Side *side, Table *table);
+void baseline_table(const RunSet *side, Table *table);

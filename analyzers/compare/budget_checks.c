@@ -1,14 +1,9 @@
 #include "analyzers/compare/budget_checks.h"
 
-#include "analyzers/step_figures.h"
-#include "analyzers/tally.h"
-#include "analyzers/timeline/selection.h"
-#include "analyzers/timeline/steps.h"
-
 bool budget_check_init(BudgetCheck *check, const Budget *budget, Error *error) {
   Table known = {0};
-  for (int i = 0; i < (budget->name ? FIGURE_COUNT : STEP_FIGURE_COUNT); i++)
-    if (!budget->name || figure_adds_up((Figure)i))
+  for (int i = 0; i < (budget->name ? TIMINGS_FIGURE_COUNT : STEP_COLUMN_COUNT); i++)
+    if (budget->name ? figure_adds_up((Figure)i) : step_column_is_figure((StepColumn)i))
       table_add_columns(&known, budget->name ? &FIGURE_COLUMNS[i] : &STEP_COLUMNS[i], 1);
   size_t position;
   bool is_known = table_require_column(&known, slice_of(budget->column), &position, error);
@@ -28,75 +23,65 @@ static void note_value(BudgetCheck *check, int64_t value) {
     check->worst = value;
 }
 
-// A step in which the name does not occur has 0 of it.
-static void check_rows(BudgetCheck *check, const Timings *timings, size_t step_count, bool has_steps) {
-  Pool steps = {0};
+void budget_checks_plan(BudgetChecks *checks, Plan *plan) {
+  Grouping grouping = {
+      ROWS_OF_EVENTS, {{BY_STEP, BY_FILE}, 2}, .details = WITH_MEMORY, .only_names = &checks->names};
+  vec_each (check, &checks->list) {
+    if (!check->budget->name)
+      continue;
+    pool_intern_text(&checks->names, check->budget->name);
+    grouping.details |= check->figure == FIGURE_WALL ? WITH_WALL : 0;
+  }
+  if (pool_count(&checks->names) > 0)
+    plan_add(plan, grouping);
+}
+
+// Adds up the rows with the budget's name, by the values of `apart` and the file.
+static void check_rows(BudgetCheck *check, const RunSet *side, const Breakdown *rows, Dimension apart) {
+  bool is_table = apart == BY_TABLE;
+  Pool groups = {0};
   Vec(int64_t) sums = {0};
-  vec_each (row, &timings->rows) {
-    const char *step = row->key->keys[KEY_STEP];
-    if (strcmp(row->key->name, check->budget->name) != 0)
+  for (size_t i = 0; i < rows->rows.count; i++) {
+    RowKey key = breakdown_key(rows, i);
+    int64_t figure = rows->rows.items[i].figures[check->figure];
+    if (strcmp(key.name, check->budget->name) != 0)
       continue;
     check->name_is_found = true;
-    if (row->figures[check->figure] == BLANK || (has_steps && !step))
+    if (figure == BLANK || (!is_table && side->circumstances.marks_steps && !key.values[BY_STEP]))
       continue;
-    uint32_t id = pool_intern(&steps, &step, sizeof step);
+    const char *group[] = {key.values[apart], is_table ? KIND_NAMES[key.kind] : key.values[BY_FILE]};
+    uint32_t id = pool_intern(&groups, group, sizeof group);
     vec_extend(&sums, id + 1, 0);
     // A compiled op shares its name, calls and device time with its kernel.
-    sums.items[id] = sums.items[id] && check->figure == FIGURE_WALL
-                         ? sums.items[id] + row->figures[FIGURE_WALL]
-                     : sums.items[id] ? max_i64(sums.items[id], row->figures[check->figure])
-                                      : row->figures[check->figure];
+    int64_t *sum = &sums.items[id];
+    *sum = is_table || check->figure == FIGURE_WALL || *sum == 0 ? *sum + figure : max_i64(*sum, figure);
   }
+  // A table has no single steps, so the mean over its steps stands in.
   vec_each (sum, &sums)
-    note_value(check, *sum);
-  if (sums.count < step_count && (sums.count > 0 || !check->name_is_found || check->worst != BLANK))
+    note_value(check, is_table ? scaled(*sum, 1, side->runs.items[0].step_count) : *sum);
+  // A step in which the name does not occur has 0 of it.
+  if (sums.count > 0 && (int64_t)sums.count < summary_step_count(side->summary))
     note_value(check, 0);
-  pool_free(&steps);
+  pool_free(&groups);
   vec_free(&sums);
 }
 
-void budget_checks_add_trace(BudgetChecks *checks, Timeline *timeline) {
-  const Selection *selection = timeline_selection(timeline);
-  Timings timings = {.keys = {{KEY_STEP}, 1}};
-  StepFigures *figures = NULL;
-  TallyOptions options = {0};
-  vec_each (check, checks)
-    options.wall |= check->budget->name && check->figure == FIGURE_WALL;
-  vec_each (check, checks) {
-    if (check->budget->name) {
-      if (timings.sources == 0)
-        tally_trace(&timings, timeline, &options, &(Error){""}); // splitting by step cannot fail
-      check_rows(check, &timings, selection->step_count, timeline_steps(timeline)->are_marked);
-      continue;
-    }
-    figures = figures ? figures : step_figures(timeline);
-    for (size_t step = 0; step < timeline_steps(timeline)->list.count; step++)
-      if (is_selected(selection->steps, step))
-        note_value(check, figures[step].value[check->figure]);
-  }
-  free(figures);
-  timings_free(&timings);
+static void find_worst(BudgetCheck *check, const RunSet *side) {
+  const Table *steps = &side->summary->records[RECORDS_OF_STEPS];
+  for (size_t i = 0; i < steps->row_count && !check->budget->name; i++)
+    note_value(check, table_row(steps, i)[check->figure].number);
+  vec_each (rows, &side->summary->breakdowns)
+    if (check->budget->name && (side->source == FROM_TABLES || rows->grouping.only_names))
+      check_rows(check, side, rows, side->source == FROM_TABLES ? BY_TABLE : BY_STEP);
 }
 
-void budget_checks_add_summary(BudgetChecks *checks, const Timings *summary, int64_t steps) {
-  vec_each (check, checks) {
-    Timings by_name = {.keys = {{KEY_TABLE}, 1}};
-    timings_merge(&by_name, summary, NULL);
-    vec_each (row, &by_name.rows) {
-      if (compare_text(row->key->name, check->budget->name) == 0) {
-        check->name_is_found = true;
-        note_value(check, scaled(row->figures[check->figure], 1, steps));
-      }
-    }
-    timings_free(&by_name);
-  }
-}
-
-bool budget_checks_judge(const BudgetChecks *checks, Report *report, Verdict *verdict, Error *error) {
+bool budget_checks_judge(BudgetChecks *checks, const RunSet *candidate, Report *report, Verdict *verdict,
+                         Error *error) {
   Table *table = &report->sections[0].table;
   size_t broken = 0;
-  vec_each (check, checks) {
+  vec_each (check, &checks->list) {
     const Budget *budget = check->budget;
+    find_worst(check, candidate);
     if (budget->name && !check->name_is_found)
       return fail(error,
                   "the budget '%s' names nothing in the candidate's steps; tracecsv timings lists the names",
@@ -120,9 +105,15 @@ bool budget_checks_judge(const BudgetChecks *checks, Report *report, Verdict *ve
   }
   if (broken > 1)
     buffer_printf(&report->headline, " So %s %zu more.", broken == 2 ? "is" : "are", broken - 1);
-  else if (broken == 0 && checks->count > 0)
-    buffer_printf(&report->headline, checks->count == 1 ? " The budget holds." : " All %zu budgets hold.",
-                  checks->count);
+  else if (broken == 0 && checks->list.count > 0)
+    buffer_printf(&report->headline,
+                  checks->list.count == 1 ? " The budget holds." : " All %zu budgets hold.",
+                  checks->list.count);
   *verdict = broken ? VERDICT_REGRESSED : *verdict;
   return true;
+}
+
+void budget_checks_free(BudgetChecks *checks) {
+  vec_free(&checks->list);
+  pool_free(&checks->names);
 }

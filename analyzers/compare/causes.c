@@ -2,7 +2,7 @@
 
 #include "analyzers/compare/growth.h"
 
-enum { NAME, ANNOTATION, MODULE, DELTA, BEFORE, AFTER, CALLS_BEFORE, CALLS_AFTER };
+enum { NAME, ANNOTATION, MODULE, DELTA, TIME_BEFORE, TIME_AFTER, CALLS_BEFORE, CALLS_AFTER };
 enum { WHAT, COUNT_BEFORE, COUNT_AFTER, COUNT_CHANGE };
 enum { MOST_CAUSES = 10, MOST_CALL_CHANGES = 15 };
 
@@ -20,31 +20,34 @@ static const Column CHANGE_COLUMNS[] = {{"name", COLUMN_TEXT, SHOWN},
 
 static const double LEAST_SHARE = 0.002, LIKELY = 0.05;
 
-static void list_causes(Side *before, Side *after, Table *table) {
-  bool has_wall = before->source != FROM_SUMMARY && after->source != FROM_SUMMARY;
-  bool on_device =
-      before->views[VIEW_PLACED].metrics & after->views[VIEW_PLACED].metrics & 1U << METRIC_SELF_DEVICE;
+static void list_causes(RunSet *before, RunSet *after, Table *table) {
+  bool has_wall = before->source != FROM_TABLES && after->source != FROM_TABLES;
+  View view = view_by_place();
+  Join join;
+  join_sides(&join, &view, before, after);
+  bool on_device = join.metrics[BEFORE] & join.metrics[AFTER] & METRIC_BIT(METRIC_SELF_DEVICE);
   Metric metric = has_wall ? METRIC_WALL : on_device ? METRIC_SELF_DEVICE : METRIC_SELF_CPU;
-  double whole = side_mean_figure(before, has_wall ? RUN_WALL : on_device ? RUN_SELF_DEVICE : RUN_SELF_CPU);
-  Pairs pairs = pair_rows(before, after, VIEW_PLACED);
-  vec_each (pair, &pairs) {
-    if (!(pair_change(before, after, *pair, metric) >= LEAST_SHARE * whole))
+  double whole = run_set_mean(before, has_wall ? RUN_WALL : on_device ? RUN_SELF_DEVICE : RUN_SELF_CPU);
+  vec_each (pair, &join.pairs) {
+    if (!(pair_change(pair, metric) >= LEAST_SHARE * whole))
       continue;
-    Growth growth = growth_of_row(before, after, *pair, metric, whole);
+    Growth growth = growth_of_row(pair, metric, whole);
     if (growth.p_value > LIKELY) // with one run a side there is no p value, and the row stays
       continue;
     Cell *row = table_add_row(table);
     row[NAME] = table_text(table, pair->key.name);
-    row[ANNOTATION] =
-        table_text(table, compare_text(pair->key.annotation, "(none)") ? pair->key.annotation : NULL);
-    row[MODULE] = table_text(table, compare_text(pair->key.module, "(none)") ? pair->key.module : NULL);
-    row[BEFORE].number = fixed_point(growth.before, 1);
-    row[AFTER].number = fixed_point(growth.after, 1);
+    row[ANNOTATION] = table_text(table, compare_text(pair->key.values[BY_ANNOTATION], "(none)")
+                                            ? pair->key.values[BY_ANNOTATION]
+                                            : NULL);
+    row[MODULE] = table_text(
+        table, compare_text(pair->key.values[BY_MODULE], "(none)") ? pair->key.values[BY_MODULE] : NULL);
+    row[TIME_BEFORE].number = fixed_point(growth.before, 1);
+    row[TIME_AFTER].number = fixed_point(growth.after, 1);
     row[DELTA].number = fixed_point(growth.after - growth.before, 1);
-    row[CALLS_BEFORE].number = fixed_point(side_row_mean(before, pair->before, METRIC_CALLS), COUNT_UNIT);
-    row[CALLS_AFTER].number = fixed_point(side_row_mean(after, pair->after, METRIC_CALLS), COUNT_UNIT);
+    row[CALLS_BEFORE].number = fixed_point(series_mean(&pair->sides[BEFORE], METRIC_CALLS), COUNT_UNIT);
+    row[CALLS_AFTER].number = fixed_point(series_mean(&pair->sides[AFTER], METRIC_CALLS), COUNT_UNIT);
   }
-  vec_free(&pairs);
+  join_free(&join);
   table_sort(table, &(SortKey){DELTA, true}, 1);
   table_truncate(table, MOST_CAUSES);
 }
@@ -76,19 +79,20 @@ static int compare_changes(const void *a, const void *b) {
   return order ? order : strcmp(x->name, y->name);
 }
 
-static void list_changes(Side *before, Side *after, Table *table, Notes *notes) {
+static void list_changes(RunSet *before, RunSet *after, Table *table, Notes *notes) {
   static const char *const NAMES[] = {"launches", "syncs", "copied_bytes"};
   for (RunFigure figure = RUN_LAUNCHES; figure <= RUN_COPIED_BYTES; figure++) {
-    Change change = {NAMES[figure - RUN_LAUNCHES], side_mean_figure(before, figure),
-                     side_mean_figure(after, figure)};
+    Change change = {NAMES[figure - RUN_LAUNCHES], run_set_mean(before, figure), run_set_mean(after, figure)};
     if (has_changed(change))
       add_change(table, "", change);
   }
-  Pairs pairs = pair_rows(before, after, VIEW_NAME);
+  View view = view_by_name();
+  Join join;
+  join_sides(&join, &view, before, after);
   Vec(Change) changes = {0};
-  vec_each (pair, &pairs) {
-    Change change = {pair->key.name, side_row_mean(before, pair->before, METRIC_CALLS),
-                     side_row_mean(after, pair->after, METRIC_CALLS)};
+  vec_each (pair, &join.pairs) {
+    Change change = {pair->key.name, series_mean(&pair->sides[BEFORE], METRIC_CALLS),
+                     series_mean(&pair->sides[AFTER], METRIC_CALLS)};
     if (has_changed(change) && pair->key.kind <= KIND_RUNTIME)
       vec_push(&changes, change);
   }
@@ -100,10 +104,10 @@ static void list_changes(Side *before, Side *after, Table *table, Notes *notes) 
     notes_add(notes, "the calls of %zu more rows changed; tracecsv diff lists them all",
               changes.count - MOST_CALL_CHANGES);
   vec_free(&changes);
-  vec_free(&pairs);
+  join_free(&join);
 }
 
-void add_causes(Side *before, Side *after, bool names_first, Report *report) {
+void add_causes(RunSet *before, RunSet *after, bool names_first, Report *report) {
   Table *causes =
       report_add_section(report, "causes", "Rows that grew", CAUSE_COLUMNS, COUNT_OF(CAUSE_COLUMNS));
   list_causes(before, after, causes);

@@ -3,7 +3,6 @@
 
 #include "analyzers/compare/causes.h"
 #include "analyzers/compare/growth.h"
-#include "analyzers/compare/measure.h"
 
 const char *const VERDICT_NAMES[VERDICT_COUNT] = {"pass", "inconclusive", "suspect", "regressed"};
 
@@ -20,7 +19,7 @@ static const Column COLUMNS[] = {
 };
 
 typedef struct {
-  Side *baseline, *candidate;
+  RunSet *baseline, *candidate;
   GateRules rules;
   Report *report;
   Table *checks;
@@ -76,11 +75,10 @@ static void describe(Gate *gate, const char *what, Growth growth, void (*add_amo
 }
 
 // Whether rows with fewer calls gave up most of the time that rows with more gained, as when ops are fused.
-static bool has_work_moved(const Gate *gate, const Pairs *pairs) {
+static bool has_work_moved(const Join *join) {
   double freed = 0, gained = 0;
-  vec_each (pair, pairs) {
-    double calls = pair_change(gate->baseline, gate->candidate, *pair, METRIC_CALLS),
-           time = pair_change(gate->baseline, gate->candidate, *pair, METRIC_WALL);
+  vec_each (pair, &join->pairs) {
+    double calls = pair_change(pair, METRIC_CALLS), time = pair_change(pair, METRIC_WALL);
     freed -= calls <= -LEAST_CHANGE_IN_CALLS ? time : 0;
     gained += calls >= LEAST_CHANGE_IN_CALLS ? time : 0;
   }
@@ -89,25 +87,24 @@ static bool has_work_moved(const Gate *gate, const Pairs *pairs) {
 
 // A row can be proven slower where the whole step is too noisy to be.
 static bool check_rows(Gate *gate, Growth step, bool describes) {
-  Pairs pairs = pair_rows(gate->baseline, gate->candidate, VIEW_NAME);
+  View view = view_by_name();
+  Join join;
+  join_sides(&join, &view, gate->baseline, gate->candidate);
   typedef struct {
     const char *name;
     bool has_more_calls;
     Growth growth;
   } Candidate;
   Vec(Candidate) rows = {0};
-  vec_each (pair, &pairs) {
-    double larger = fmax(side_row_mean(gate->baseline, pair->before, METRIC_WALL),
-                         side_row_mean(gate->candidate, pair->after, METRIC_WALL));
+  vec_each (pair, &join.pairs) {
+    double larger =
+        fmax(series_mean(&pair->sides[BEFORE], METRIC_WALL), series_mean(&pair->sides[AFTER], METRIC_WALL));
     if (larger >= LEAST_ROW_SHARE * step.before)
-      vec_push(&rows,
-               (Candidate){pair->key.name,
-                           pair_change(gate->baseline, gate->candidate, *pair, METRIC_CALLS) >=
-                               LEAST_CHANGE_IN_CALLS,
-                           growth_of_row(gate->baseline, gate->candidate, *pair, METRIC_WALL, step.before)});
+      vec_push(&rows, (Candidate){pair->key.name, pair_change(pair, METRIC_CALLS) >= LEAST_CHANGE_IN_CALLS,
+                                  growth_of_row(pair, METRIC_WALL, step.before)});
   }
   const Candidate *worst = NULL;
-  bool work_has_moved = has_work_moved(gate, &pairs);
+  bool work_has_moved = has_work_moved(&join);
   vec_each (row, &rows) {
     double delta = row->growth.after - row->growth.before;
     if (step.change < 0 || (work_has_moved && row->has_more_calls) ||
@@ -120,14 +117,14 @@ static bool check_rows(Gate *gate, Growth step, bool describes) {
     describe(gate, worst->name, worst->growth, add_duration);
   bool has_regressed = worst != NULL;
   vec_free(&rows);
-  vec_free(&pairs);
+  join_free(&join);
   return has_regressed;
 }
 
 static void advise_runs(Gate *gate, Growth growth) {
   enum { MOST_RUNS = 100 };
   Buffer *out = &gate->report->headline;
-  if (gate->baseline->source == FROM_SUMMARY || gate->candidate->source == FROM_SUMMARY) {
+  if (gate->baseline->source == FROM_TABLES || gate->candidate->source == FROM_TABLES) {
     buffer_add(out, " A table is one run, which can prove nothing: gate on the traces of 4 runs a side.");
     return;
   }
@@ -148,7 +145,7 @@ static void advise_runs(Gate *gate, Growth growth) {
 
 // Tables have no wall time, so their CPU and device totals stand in.
 static bool check_time(Gate *gate, Growth *unsettled, Error *error) {
-  bool has_wall = gate->baseline->source != FROM_SUMMARY && gate->candidate->source != FROM_SUMMARY;
+  bool has_wall = gate->baseline->source != FROM_TABLES && gate->candidate->source != FROM_TABLES;
   Growth step = growth_of_runs(gate->baseline, gate->candidate, has_wall ? RUN_WALL : RUN_SELF_CPU);
   Growth device =
       growth_of_runs(gate->baseline, gate->candidate, has_wall ? RUN_DEVICE_BUSY : RUN_SELF_DEVICE);
@@ -157,9 +154,9 @@ static bool check_time(Gate *gate, Growth *unsettled, Error *error) {
   Verdict on_step = judge(gate, step, 2 * gate->rules.threshold), on_device = VERDICT_PASS;
   add_check(gate, has_wall ? "step_wall" : "self_cpu", NULL, step, on_step);
   describe(gate,
-           !has_wall                   ? "CPU time"
-           : gate->baseline->has_steps ? "Step time"
-                                       : "Wall time",
+           !has_wall                                   ? "CPU time"
+           : gate->baseline->circumstances.marks_steps ? "Step time"
+                                                       : "Wall time",
            step, add_duration);
   if (!isnan(device.before + device.after)) {
     on_device = judge(gate, device, gate->rules.threshold);
@@ -179,7 +176,7 @@ static bool check_time(Gate *gate, Growth *unsettled, Error *error) {
 
 // Peak memory needs no repeats: it is enough that every run is over the threshold above every earlier one.
 static bool check_memory(Gate *gate, Error *error) {
-  bool on_device = !isnan(side_mean_figure(gate->baseline, RUN_PEAK_DEVICE_MEM));
+  bool on_device = !isnan(run_set_mean(gate->baseline, RUN_PEAK_DEVICE_MEM));
   Growth peak =
       growth_of_runs(gate->baseline, gate->candidate, on_device ? RUN_PEAK_DEVICE_MEM : RUN_PEAK_CPU_MEM);
   if (isnan(peak.before + peak.after)) {
@@ -201,7 +198,7 @@ static bool check_memory(Gate *gate, Error *error) {
   return true;
 }
 
-bool gate_compare(Side *baseline, Side *candidate, GateRules rules, Report *report, Verdict *verdict,
+bool gate_compare(RunSet *baseline, RunSet *candidate, GateRules rules, Report *report, Verdict *verdict,
                   Error *error) {
   if (!check_recorded_alike(baseline, candidate, "the candidate", error) ||
       !agree_on_steps(baseline, candidate, &report->notes, error))
@@ -221,7 +218,7 @@ bool gate_compare(Side *baseline, Side *candidate, GateRules rules, Report *repo
   return true;
 }
 
-void gate_conclude(Report *report, Verdict verdict, const Side *baseline, const Side *candidate) {
+void gate_conclude(Report *report, Verdict verdict, const RunSet *baseline, const RunSet *candidate) {
   static const char *const OPENINGS[VERDICT_COUNT] = {"Pass.", "Inconclusive.", "Suspect.", "Regressed."};
   report->verdict = VERDICT_NAMES[verdict];
   report->baseline_runs = baseline->runs.count;

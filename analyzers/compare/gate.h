@@ -1,8 +1,8 @@
 // tracecsv gate: whether the candidate's runs are slower or larger than the baseline's.
 #pragma once
 
+#include "analyzers/compare/join.h"
 #include "model/report.h"
-#include "model/side.h"
 
 // From best to worst.
 typedef enum {
@@ -36,7 +36,7 @@ enum {
 // Adds the report's first section, which the functions below and budgets fill.
 Table *gate_add_checks(Report *report);
 // Compares the sides, raising `verdict` and adding to the headline.
-bool gate_compare(Side *baseline, Side *candidate, GateRules rules, Report *report, Verdict *verdict,
+bool gate_compare(RunSet *baseline, RunSet *candidate, GateRules rules, Report *report, Verdict *verdict,
                   Error *error);
 // Gives the report its verdict, and opens the headline with it. The baseline may be empty.
-void gate_conclude(Report *report, Verdict verdict, const Side *baseline, const Side *candidate);
+void gate_conclude(Report *report, Verdict verdict, const RunSet *baseline, const RunSet *candidate);

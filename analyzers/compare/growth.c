@@ -27,19 +27,18 @@ static Growth growth_of(double *values, size_t before_count, size_t after_count,
   return growth;
 }
 
-Growth growth_of_runs(const Side *before, const Side *after, RunFigure figure) {
+Growth growth_of_runs(const RunSet *before, const RunSet *after, RunFigure figure) {
   size_t first = before->runs.count, count = first + after->runs.count;
   double *values = NEW_ZEROED(double, count);
   for (size_t i = 0; i < count; i++)
-    values[i] = i < first ? side_run_figure(before, i, figure) : side_run_figure(after, i - first, figure);
+    values[i] = i < first ? run_figure(before, i, figure) : run_figure(after, i - first, figure);
   return growth_of(values, first, count - first, 1);
 }
 
-Growth growth_of_row(const Side *before, const Side *after, Pair pair, Metric metric, double whole) {
-  size_t first = before->runs.count, count = first + after->runs.count;
-  double *values = NEW_ZEROED(double, count);
-  for (size_t i = 0; i < count; i++)
-    values[i] = i < first ? side_row_figure(before, pair.before, i, metric)
-                          : side_row_figure(after, pair.after, i - first, metric);
-  return growth_of(values, first, count - first, LEAST_SHARE * whole);
+Growth growth_of_row(const Pair *pair, Metric metric, double whole) {
+  size_t first = pair->sides[BEFORE].side->runs.count, second = pair->sides[AFTER].side->runs.count;
+  double *values = NEW_ZEROED(double, first + second);
+  series_by_run(&pair->sides[BEFORE], metric, values);
+  series_by_run(&pair->sides[AFTER], metric, values + first);
+  return growth_of(values, first, second, LEAST_SHARE * whole);
 }

@@ -1,7 +1,7 @@
 // How a figure grew from one side's runs to the other's.
 #pragma once
 
-#include "analyzers/compare/pairing.h"
+#include "analyzers/compare/join.h"
 #include "analyzers/compare/statistics.h"
 
 typedef struct {
@@ -12,6 +12,6 @@ typedef struct {
   double p_value;
 } Growth;
 
-Growth growth_of_runs(const Side *before, const Side *after, RunFigure figure);
+Growth growth_of_runs(const RunSet *before, const RunSet *after, RunFigure figure);
 // `whole` is the step time: a row that is absent counts as a very small share of it.
-Growth growth_of_row(const Side *before, const Side *after, Pair pair, Metric metric, double whole);
+Growth growth_of_row(const Pair *pair, Metric metric, double whole);

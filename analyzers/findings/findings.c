@@ -1,7 +1,7 @@
 #include "analyzers/findings/findings.h"
 
 #include "analyzers/classify/kernel_names.h"
-#include "analyzers/timeline/names.h"
+#include "analyzers/classify/runtime_calls.h"
 
 static const Column COLUMNS[] = {
     {"id", COLUMN_TEXT, SHOWN},
@@ -28,8 +28,8 @@ static int64_t column_sum(const Table *table, const char *column) {
   return or_zero(table_sum(table, table_find_column(table, slice_of(column))));
 }
 
-static bool is_share_of_step(const Overview *overview, int64_t time, double least_percent) {
-  return time > 0 && percent(time, overview_step_mean(overview, "wall_us")) >= least_percent;
+static bool is_share_of_step(const Diagnosis *diagnosis, int64_t time, double least_percent) {
+  return time > 0 && percent(time, diagnosis_step_mean(diagnosis, "wall_us")) >= least_percent;
 }
 
 typedef struct {
@@ -49,8 +49,8 @@ static Total total_where(const Table *table, RowTest *test, const char *time_col
   return total;
 }
 
-static Total kernels_where(const Overview *overview, RowTest *test) {
-  return total_where(&overview->parts[PART_KERNELS], test, "device_total_us");
+static Total kernels_where(const Diagnosis *diagnosis, RowTest *test) {
+  return total_where(&diagnosis->parts[PART_KERNELS], test, "device_total_us");
 }
 
 static double call_count(Total total) {
@@ -67,9 +67,9 @@ static bool names_a_loader(const char *name) {
          !contains_any(name, "offload|metadata|::");
 }
 
-static bool find_slow_loader(const Overview *overview, Finding *finding) {
+static bool find_slow_loader(const Diagnosis *diagnosis, Finding *finding) {
   // Older traces record the DataLoader as an op.
-  const Table *stacks[] = {&overview->parts[PART_ANNOTATION_STACKS], &overview->parts[PART_OP_STACKS]};
+  const Table *stacks[] = {&diagnosis->parts[PART_ANNOTATION_STACKS], &diagnosis->parts[PART_OP_STACKS]};
   const char *name = NULL;
   for (size_t i = 0; i < COUNT_OF(stacks); i++) {
     for (size_t row = 0; row < stacks[i]->row_count; row++) {
@@ -91,42 +91,42 @@ static bool find_slow_loader(const Overview *overview, Finding *finding) {
   buffer_add(&finding->evidence, " while the host is in '");
   add_brief_name(&finding->evidence, name);
   buffer_add(&finding->evidence, "'.");
-  return is_share_of_step(overview, finding->time, 10);
+  return is_share_of_step(diagnosis, finding->time, 10);
 }
 
 // A slow loader leaves the GPU idle too, and is the better explanation.
-static int64_t idle_apart_from_loader(const Overview *overview) {
+static int64_t idle_apart_from_loader(const Diagnosis *diagnosis) {
   Finding loader = {0};
-  int64_t explained = find_slow_loader(overview, &loader) ? loader.time : 0;
+  int64_t explained = find_slow_loader(diagnosis, &loader) ? loader.time : 0;
   vec_free(&loader.evidence);
-  return max_i64(or_zero(overview_step_mean(overview, "idle_us")) - explained, 0);
+  return max_i64(or_zero(diagnosis_step_mean(diagnosis, "idle_us")) - explained, 0);
 }
 
-static bool find_idle_gpu(const Overview *overview, Finding *finding) {
-  const Table *gpus = &overview->parts[PART_GPUS];
+static bool find_idle_gpu(const Diagnosis *diagnosis, Finding *finding) {
+  const Table *gpus = &diagnosis->parts[PART_GPUS];
   // The GPUs' table runs from the first kernel to the last. Outside that, nothing has been launched.
   int64_t inside = column_sum(gpus, "idle_us"),
-          outside = max_i64(column_sum(&overview->parts[PART_STEPS], "idle_us") - inside, 0);
+          outside = max_i64(column_sum(&diagnosis->parts[PART_STEPS], "idle_us") - inside, 0);
   double for_host = percent(column_sum(gpus, "idle_host_wait_us") + outside, inside + outside);
   finding->title = "The GPU sits idle, waiting for the host";
   finding->advice = "Give each launch more work (a larger batch), or spend less host time on it "
                     "(torch.compile, CUDA graphs). Profiling with stacks slows the host too.";
-  finding->time = idle_apart_from_loader(overview);
+  finding->time = idle_apart_from_loader(diagnosis);
   buffer_printf(
       &finding->evidence,
       "The GPU works for only %.1f%% of the time. For %.0f%% of the rest, it waits for the host to launch "
       "more.",
-      percent(overview_step_mean(overview, "device_busy_us"), overview_step_mean(overview, "wall_us")),
+      percent(diagnosis_step_mean(diagnosis, "device_busy_us"), diagnosis_step_mean(diagnosis, "wall_us")),
       for_host);
-  return for_host > 50 && is_share_of_step(overview, finding->time, 20);
+  return for_host > 50 && is_share_of_step(diagnosis, finding->time, 20);
 }
 
 static bool is_sync_call(const Table *timings, size_t row) {
-  return has_text(timings, row, "kind", "runtime") && name_is_sync(table_cell(timings, row, "name").text);
+  return has_text(timings, row, "kind", "runtime") && call_is_sync(table_cell(timings, row, "name").text);
 }
 
-static bool find_syncs(const Overview *overview, Finding *finding) {
-  const Table *steps = &overview->parts[PART_STEPS];
+static bool find_syncs(const Diagnosis *diagnosis, Finding *finding) {
+  const Table *steps = &diagnosis->parts[PART_STEPS];
   int64_t fewest = INT64_MAX;
   for (size_t row = 0; row < steps->row_count; row++)
     fewest = min_i64(fewest, or_zero(table_cell(steps, row, "syncs").number));
@@ -135,13 +135,13 @@ static bool find_syncs(const Overview *overview, Finding *finding) {
                     "non_blocking=True. Keep values on the GPU, and read them every few steps.";
   // Waiting for a busy GPU costs nothing: the cost is the idle GPU afterwards, and only if the host had a
   // lead.
-  int64_t blocked = total_where(&overview->parts[PART_TIMINGS], is_sync_call, "self_cpu_us").time;
-  finding->time = min_i64(blocked, idle_apart_from_loader(overview));
+  int64_t blocked = total_where(&diagnosis->parts[PART_TIMINGS], is_sync_call, "self_cpu_us").time;
+  finding->time = min_i64(blocked, idle_apart_from_loader(diagnosis));
   buffer_printf(&finding->evidence, "Each step has at least %jd sync%s, and the host is blocked for ",
                 (intmax_t)fewest, plural((size_t)fewest));
   add_duration(&finding->evidence, (double)blocked);
   buffer_add(&finding->evidence, ". So it cannot run ahead, and the GPU runs dry afterwards.");
-  return overview_has_steps(overview) && fewest > 0 && is_share_of_step(overview, finding->time, 5);
+  return diagnosis_has_steps(diagnosis) && fewest > 0 && is_share_of_step(diagnosis, finding->time, 5);
 }
 
 enum { TINY_KERNEL_US = 10, MANY_KERNELS = 100 };
@@ -155,15 +155,15 @@ static bool is_tiny_kernel(const Table *kernels, size_t row) {
 }
 
 static bool is_launch_call(const Table *timings, size_t row) {
-  return has_text(timings, row, "kind", "runtime") && strstr(table_cell(timings, row, "name").text, "Launch");
+  return has_text(timings, row, "kind", "runtime") && call_is_launch(table_cell(timings, row, "name").text);
 }
 
-static bool find_tiny_kernels(const Overview *overview, Finding *finding) {
-  Total all = kernels_where(overview, is_kernel), tiny = kernels_where(overview, is_tiny_kernel),
-        launches = total_where(&overview->parts[PART_TIMINGS], is_launch_call, "self_cpu_us");
+static bool find_tiny_kernels(const Diagnosis *diagnosis, Finding *finding) {
+  Total all = kernels_where(diagnosis, is_kernel), tiny = kernels_where(diagnosis, is_tiny_kernel),
+        launches = total_where(&diagnosis->parts[PART_TIMINGS], is_launch_call, "self_cpu_us");
   finding->title = "The work is split into many tiny kernels";
   finding->advice = "Fuse them with torch.compile and a fused optimizer, or use a larger batch.";
-  finding->time = max_i64(tiny.time, min_i64(launches.time, idle_apart_from_loader(overview)));
+  finding->time = max_i64(tiny.time, min_i64(launches.time, idle_apart_from_loader(diagnosis)));
   buffer_printf(&finding->evidence, "%.0f of %.0f kernels average under %d us. They run for ",
                 call_count(tiny), call_count(all), TINY_KERNEL_US);
   add_duration(&finding->evidence, (double)tiny.time);
@@ -171,7 +171,7 @@ static bool find_tiny_kernels(const Overview *overview, Finding *finding) {
   add_duration(&finding->evidence, (double)launches.time);
   buffer_add(&finding->evidence, " in launch calls.");
   return call_count(tiny) >= MANY_KERNELS && tiny.calls > all.calls / 2 &&
-         is_share_of_step(overview, finding->time, 10);
+         is_share_of_step(diagnosis, finding->time, 10);
 }
 
 static bool is_fp32_product(const Table *kernels, size_t row) {
@@ -179,15 +179,15 @@ static bool is_fp32_product(const Table *kernels, size_t row) {
          kernel_is_plain_fp32(table_cell(kernels, row, "name").text);
 }
 
-static bool has_tensor_cores(const Overview *overview) {
-  return overview->device_name.count > 0 &&
-         contains_any(overview->device_name.items,
+static bool has_tensor_cores(const Diagnosis *diagnosis) {
+  return diagnosis->device_name.count > 0 &&
+         contains_any(diagnosis->device_name.items,
                       "V100|TITAN V|T4|RTX|A10|A16|A2|A30|A40|A800|L2|L4|H100|H20|H800|B10|B200|B300");
 }
 
-static bool find_fp32_products(const Overview *overview, Finding *finding) {
-  Total products = kernels_where(overview, is_fp32_product);
-  if (!has_tensor_cores(overview))
+static bool find_fp32_products(const Diagnosis *diagnosis, Finding *finding) {
+  Total products = kernels_where(diagnosis, is_fp32_product);
+  if (!has_tensor_cores(diagnosis))
     return false;
   finding->title = "Matrix products run in fp32, without the tensor cores";
   finding->advice = "Use torch.autocast with bfloat16 or float16 or, from Ampere on, "
@@ -196,9 +196,9 @@ static bool find_fp32_products(const Overview *overview, Finding *finding) {
   buffer_add(&finding->evidence, "Products and convolutions in plain fp32 take ");
   add_duration(&finding->evidence, (double)products.time);
   buffer_add(&finding->evidence, " on the ");
-  add_brief_name(&finding->evidence, overview->device_name.items);
+  add_brief_name(&finding->evidence, diagnosis->device_name.items);
   buffer_add(&finding->evidence, ", whose tensor cores are several times faster.");
-  return is_share_of_step(overview, finding->time, 10);
+  return is_share_of_step(diagnosis, finding->time, 10);
 }
 
 static bool is_batched_product(const Table *kernels, size_t row) {
@@ -216,9 +216,10 @@ static bool is_softmax(const Table *kernels, size_t row) {
 }
 
 // Attention by hand is a softmax between two batched products.
-static bool find_unfused_attention(const Overview *overview, Finding *finding) {
-  Total products = kernels_where(overview, is_batched_product), softmax = kernels_where(overview, is_softmax);
-  bool is_fp32 = kernels_where(overview, is_fp32_batched_product).time > products.time / 2;
+static bool find_unfused_attention(const Diagnosis *diagnosis, Finding *finding) {
+  Total products = kernels_where(diagnosis, is_batched_product),
+        softmax = kernels_where(diagnosis, is_softmax);
+  bool is_fp32 = kernels_where(diagnosis, is_fp32_batched_product).time > products.time / 2;
   finding->title = is_fp32 ? "Attention is unfused, and runs in fp32" : "Attention is unfused";
   finding->advice = "Call torch.nn.functional.scaled_dot_product_attention in bfloat16 or float16, or pass "
                     "need_weights=False to nn.MultiheadAttention.";
@@ -229,8 +230,8 @@ static bool find_unfused_attention(const Overview *overview, Finding *finding) {
   buffer_printf(&finding->evidence, ") and %.0f softmax (", call_count(softmax));
   add_duration(&finding->evidence, (double)softmax.time);
   buffer_add(&finding->evidence, ") run as separate kernels, so the whole score matrix goes through memory.");
-  return has_tensor_cores(overview) && softmax.calls > 0 && products.calls / 2 >= softmax.calls &&
-         is_share_of_step(overview, finding->time, 5);
+  return has_tensor_cores(diagnosis) && softmax.calls > 0 && products.calls / 2 >= softmax.calls &&
+         is_share_of_step(diagnosis, finding->time, 5);
 }
 
 // Looks at the steps of one trace, from `first` up to `end`. Growth that levels off is a cache filling up.
@@ -259,8 +260,8 @@ static void find_growth(const Table *steps, size_t first, size_t end, Finding *f
   buffer_printf(&finding->evidence, " over %zu steps, and never falls.", end - first);
 }
 
-static bool find_growing_memory(const Overview *overview, Finding *finding) {
-  const Table *steps = &overview->parts[PART_STEPS];
+static bool find_growing_memory(const Diagnosis *diagnosis, Finding *finding) {
+  const Table *steps = &diagnosis->parts[PART_STEPS];
   finding->title = "Memory grows from step to step";
   finding->advice = "Unless a cache is meant to grow, look for tensors kept across steps, such as a list of "
                     "outputs or a running loss without .detach().";
@@ -273,8 +274,8 @@ static bool find_growing_memory(const Overview *overview, Finding *finding) {
   return finding->bytes != BLANK;
 }
 
-static bool find_straggler(const Overview *overview, Finding *finding) {
-  const Table *ranks = &overview->parts[PART_RANKS];
+static bool find_straggler(const Diagnosis *diagnosis, Finding *finding) {
+  const Table *ranks = &diagnosis->parts[PART_RANKS];
   int64_t share = 0, rank = BLANK;
   for (size_t row = 0; row < ranks->row_count; row++) {
     if (table_cell(ranks, row, "straggler_pct").number > share) {
@@ -283,7 +284,7 @@ static bool find_straggler(const Overview *overview, Finding *finding) {
     }
   }
   int64_t waiting =
-      scaled(column_sum(ranks, "comm_wait_us"), 1, (int64_t)overview->parts[PART_STEPS].row_count);
+      scaled(column_sum(ranks, "comm_wait_us"), 1, (int64_t)diagnosis->parts[PART_STEPS].row_count);
   finding->title = "One rank keeps the others waiting";
   finding->advice = "Compare its trace with another rank's (tracecsv diff): look for more data, extra work "
                     "such as logging, or a slower machine.";
@@ -293,22 +294,22 @@ static bool find_straggler(const Overview *overview, Finding *finding) {
   buffer_printf(&finding->evidence, ". Rank %jd causes %.0f%% of that by arriving last.", (intmax_t)rank,
                 (double)share / 100);
   double fair_shares = (double)share / 10000 * (double)ranks->row_count;
-  return fair_shares >= 1.5 && is_share_of_step(overview, finding->time, 5);
+  return fair_shares >= 1.5 && is_share_of_step(diagnosis, finding->time, 5);
 }
 
-static bool find_exposed_communication(const Overview *overview, Finding *finding) {
-  const Table *gpus = &overview->parts[PART_GPUS];
+static bool find_exposed_communication(const Diagnosis *diagnosis, Finding *finding) {
+  const Table *gpus = &diagnosis->parts[PART_GPUS];
   finding->title = "Communication is not hidden behind compute";
   finding->advice = "Overlap it with compute (smaller gradient buckets, async collectives), or send less.";
-  finding->time = or_zero(overview_step_mean(overview, "exposed_comm_us"));
+  finding->time = or_zero(diagnosis_step_mean(diagnosis, "exposed_comm_us"));
   buffer_printf(&finding->evidence, "For %.0f%% of the time in collectives, the GPU computes nothing.",
                 percent(column_sum(gpus, "exposed_comm_us"), column_sum(gpus, "comm_us")));
-  return is_share_of_step(overview, finding->time, 20);
+  return is_share_of_step(diagnosis, finding->time, 20);
 }
 
 static const struct {
   const char *id;
-  bool (*find)(const Overview *overview, Finding *finding);
+  bool (*find)(const Diagnosis *diagnosis, Finding *finding);
 } RULES[] = {
     {"idle_gpu", find_idle_gpu},
     {"sync_every_step", find_syncs},
@@ -321,12 +322,12 @@ static const struct {
     {"exposed_communication", find_exposed_communication},
 };
 
-static void write_headline(const Overview *overview, Buffer *out) {
-  const Table *timings = &overview->parts[PART_TIMINGS];
-  size_t steps = overview->parts[PART_STEPS].row_count;
-  int64_t wall = overview_step_mean(overview, "wall_us"),
-          busy = overview_step_mean(overview, "device_busy_us");
-  buffer_add(out, overview_has_steps(overview) ? "A step takes " : "The trace takes ");
+static void write_headline(const Diagnosis *diagnosis, Buffer *out) {
+  const Table *timings = &diagnosis->parts[PART_TIMINGS];
+  size_t steps = diagnosis->parts[PART_STEPS].row_count;
+  int64_t wall = diagnosis_step_mean(diagnosis, "wall_us"),
+          busy = diagnosis_step_mean(diagnosis, "device_busy_us");
+  buffer_add(out, diagnosis_has_steps(diagnosis) ? "A step takes " : "The trace takes ");
   add_duration(out, (double)wall);
   if (steps > 1)
     buffer_printf(out, " (the mean of %zu)", steps);
@@ -342,17 +343,17 @@ static void write_headline(const Overview *overview, Buffer *out) {
   buffer_text(out);
 }
 
-void draw_findings(Overview *overview) {
-  Table *table = report_add_section(&overview->findings, "findings", "Findings", COLUMNS, COUNT_OF(COLUMNS));
-  buffer_text(&overview->device_name);
+void draw_findings(Diagnosis *diagnosis) {
+  Table *table = report_add_section(&diagnosis->findings, "findings", "Findings", COLUMNS, COUNT_OF(COLUMNS));
+  buffer_text(&diagnosis->device_name);
   for (size_t i = 0; i < COUNT_OF(RULES); i++) {
     Finding finding = {.bytes = BLANK};
-    if (RULES[i].find(overview, &finding)) {
+    if (RULES[i].find(diagnosis, &finding)) {
       Cell *row = table_add_row(table);
       row[FINDING_ID].text = RULES[i].id;
       row[FINDING_TITLE].text = finding.title;
       row[FINDING_TIME].number = finding.time;
-      row[FINDING_SHARE].number = percent_of(finding.time, overview_step_mean(overview, "wall_us"));
+      row[FINDING_SHARE].number = percent_of(finding.time, diagnosis_step_mean(diagnosis, "wall_us"));
       row[FINDING_BYTES].number = finding.bytes;
       row[FINDING_EVIDENCE] = table_text(table, buffer_text(&finding.evidence));
       row[FINDING_ADVICE].text = finding.advice;
@@ -361,5 +362,5 @@ void draw_findings(Overview *overview) {
   }
   // Growing memory comes first, since it ends the job.
   table_sort(table, (SortKey[]){{FINDING_BYTES, true}, {FINDING_TIME, true}}, 2);
-  write_headline(overview, &overview->findings.headline);
+  write_headline(diagnosis, &diagnosis->findings.headline);
 }

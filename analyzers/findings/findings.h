@@ -1,7 +1,7 @@
-// The few things in an Overview's tables that are worth acting on, in plain words.
+// The few things in a Diagnosis's tables that are worth acting on, in plain words.
 #pragma once
 
-#include "model/overview.h"
+#include "model/diagnosis.h"
 
-// Fills `overview->findings`: a headline, and a row for each finding.
-void draw_findings(Overview *overview);
+// Fills `diagnosis->findings`: a headline, and a row for each finding.
+void draw_findings(Diagnosis *diagnosis);

@@ -1,5 +1,6 @@
 #include "analyzers/timeline/activity.h"
 
+#include "analyzers/classify/kernel_names.h"
 #include "analyzers/timeline/names.h"
 #include "base/sort.h"
 
@@ -53,8 +54,9 @@ void activity_add_window(const BusyList *busy, int64_t from, int64_t to, size_t 
 }
 
 const Activity *timeline_activity(Timeline *timeline) {
-  if (timeline->activity)
-    return timeline->activity;
+  const Activity *made = timeline_claim(timeline, &timeline->activity);
+  if (made)
+    return made;
   const Events *device = &timeline->trace->device;
   Activity *activity = TIMELINE_NEW(timeline, Activity, 1);
   activity->type = TIMELINE_NEW(timeline, uint8_t, device->count);
@@ -69,5 +71,5 @@ const Activity *timeline_activity(Timeline *timeline) {
   activity->busy = activity_of_rows(device, activity->type, rows, device->count);
   free(rows);
   timeline_own(timeline, activity->busy.items);
-  return timeline->activity = activity;
+  return timeline_publish(timeline, &timeline->activity, activity);
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef Vec(Busy) BusyList;
 
-typedef struct Activity {
+typedef struct {
   uint8_t *type; // a WorkType for each row of `Trace.device`
   BusyList busy; // over all devices, in order of time
 } Activity;

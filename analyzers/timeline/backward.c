@@ -6,11 +6,6 @@
 
 static const char WRAPPER_PREFIX[] = "autograd::engine::evaluate_function: ";
 
-void backward_needs(TraceNeeds *needs) {
-  needs->flows = true;
-  needs->args |= ARG_BIT(ARG_SEQUENCE) | ARG_BIT(ARG_FORWARD_THREAD);
-}
-
 static bool is_wrapper_name(const char *name) {
   return starts_with(name, WRAPPER_PREFIX);
 }
@@ -117,8 +112,9 @@ static void link_by_sequence(const Trace *trace, const uint32_t *parent, const b
 }
 
 const Backward *timeline_backward(Timeline *timeline) {
-  if (timeline->backward)
-    return timeline->backward;
+  const Backward *made = timeline_claim(timeline, &timeline->backward);
+  if (made)
+    return made;
   const Trace *trace = timeline->trace;
   const uint32_t *parent = timeline_nesting(timeline)->parent;
   Backward *backward = TIMELINE_NEW(timeline, Backward, 1);
@@ -129,5 +125,5 @@ const Backward *timeline_backward(Timeline *timeline) {
   link_by_flows(trace, backward);
   link_by_sequence(trace, parent, is_wrapper, backward);
   free(is_wrapper);
-  return timeline->backward = backward;
+  return timeline_publish(timeline, &timeline->backward, backward);
 }

@@ -8,10 +8,9 @@ typedef struct {
   uint32_t forward; // a row of `Trace.host` that starts earlier, or NONE
 } BackwardOp;
 
-typedef struct Backward {
+typedef struct {
   Vec(BackwardOp) ops;
   uint32_t *op_around; // for each row of `Trace.host`: the innermost of `ops` that it is or is in, or NONE
 } Backward;
 
-void backward_needs(TraceNeeds *needs);
 const Backward *timeline_backward(Timeline *timeline);

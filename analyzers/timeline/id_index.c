@@ -45,3 +45,18 @@ void id_index_free(IdIndex *index) {
   vec_free(&index->entries);
   free(index->order);
 }
+
+typedef struct {
+  const uint32_t *threads;
+  uint32_t thread;
+} ThreadSearch;
+
+static inline bool is_not_of_later_thread(const void *context, size_t row) {
+  const ThreadSearch *search = context;
+  return search->threads[row] <= search->thread;
+}
+
+size_t events_end_of_thread(const Events *events, size_t row) {
+  return search_near(row, events->count, is_not_of_later_thread,
+                     &(ThreadSearch){events->thread, events->thread[row]});
+}

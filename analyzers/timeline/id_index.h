@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/sort.h"
+#include "model/events.h"
 
 typedef struct {
   int64_t id, time;
@@ -46,3 +47,6 @@ ALWAYS_INLINE size_t search_near(size_t hint, size_t count,
   }
   return low;
 }
+
+// In a table that is sorted for nesting, the first row of the next thread.
+size_t events_end_of_thread(const Events *events, size_t row);

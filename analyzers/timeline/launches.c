@@ -1,6 +1,8 @@
 #include "analyzers/timeline/launches.h"
 
+#include "analyzers/classify/runtime_calls.h"
 #include "analyzers/timeline/id_index.h"
+#include "analyzers/timeline/names.h"
 #include "analyzers/timeline/nesting.h"
 #include "base/parallel.h"
 
@@ -45,8 +47,9 @@ static uint32_t span_around(const Events *host, const uint32_t *parent, uint32_t
 }
 
 const Launches *timeline_launches(Timeline *timeline) {
-  if (timeline->launches)
-    return timeline->launches;
+  const Launches *made = timeline_claim(timeline, &timeline->launches);
+  if (made)
+    return made;
   const Events *host = &timeline->trace->host, *device = &timeline->trace->device;
   Launches *launches = TIMELINE_NEW(timeline, Launches, 1);
   launches->launch = TIMELINE_NEW(timeline, uint32_t, device->count);
@@ -62,5 +65,26 @@ const Launches *timeline_launches(Timeline *timeline) {
     launches->owner[row] = span == NONE ? call : span;
   }
   free(known);
-  return timeline->launches = launches;
+  return timeline_publish(timeline, &timeline->launches, launches);
+}
+
+LaunchCount timeline_count_launches(Timeline *timeline, const bool *selected) {
+  const Events *host = &timeline->trace->host, *device = &timeline->trace->device;
+  const uint32_t *launch = timeline_launches(timeline)->launch, *parent = timeline_nesting(timeline)->parent;
+  bool *is_launch = names_where(timeline->trace, call_is_launch), *has_work = NEW_ZEROED(bool, host->count);
+  for (size_t event = 0; event < device->count; event++) // the runtime's call may hold the driver's
+    for (uint32_t call = launch[event]; call != NONE && host->kind[call] == KIND_RUNTIME && !has_work[call];
+         call = parent[call])
+      has_work[call] = true;
+  LaunchCount count = {0};
+  for (size_t span = 0; span < host->count; span++) {
+    if (host->kind[span] == KIND_RUNTIME && is_launch[host->name[span]] &&
+        (parent[span] == NONE || host->kind[parent[span]] != KIND_RUNTIME) && (!selected || selected[span])) {
+      count.launches++;
+      count.lost += !has_work[span];
+    }
+  }
+  free(is_launch);
+  free(has_work);
+  return count;
 }

@@ -1,5 +1,7 @@
 #include "analyzers/timeline/names.h"
 
+#include "analyzers/timeline/id_index.h"
+
 // The pattern's plain beginning, such as "execute_" of "^execute_[0-9]+". It is the same for every trace.
 static const char *label_for_matches(Timeline *timeline, const char *pattern) {
   pattern += *pattern == '^';
@@ -14,43 +16,36 @@ static bool is_label_without_star(const char *name, const char *label) {
   return strlen(name) + 1 == strlen(label) && starts_with(label, name);
 }
 
+static bool has_several_processes(const Trace *trace) {
+  const Events *host = &trace->host;
+  for (size_t row = 0; row < host->count; row = events_end_of_thread(host, row))
+    if (trace_thread(trace, host->thread[row]).pid != trace_thread(trace, host->thread[0]).pid)
+      return true;
+  return false;
+}
+
 const Names *timeline_names(Timeline *timeline) {
-  if (timeline->names)
-    return timeline->names;
+  const Names *made = timeline_claim(timeline, &timeline->names);
+  if (made)
+    return made;
   const Trace *trace = timeline->trace;
   const Pattern *pattern = &timeline->options->step_pattern;
   const char *matched_label = pattern->text ? label_for_matches(timeline, pattern->text) : NULL;
   Names *names = TIMELINE_NEW(timeline, Names, 1);
   names->count = pool_count(&trace->strings);
   names->label = TIMELINE_NEW(timeline, const char *, names->count);
-  names->row_name = TIMELINE_NEW(timeline, uint32_t, names->count);
+  names->has_several_processes = has_several_processes(trace);
   names->is_step = TIMELINE_NEW(timeline, bool, names->count);
-  uint32_t first_numbered = NONE, first_matched = NONE;
   for (uint32_t id = 0; id < names->count; id++) {
     const char *name = trace_text(trace, id);
     bool is_numbered = profiler_step_number(name) != BLANK;
     names->is_step[id] = matched_label ? pattern_matches(pattern, name) : is_numbered;
     names->has_steps |= names->is_step[id];
     names->label[id] = *name ? name : "(unnamed)";
-    names->row_name[id] = id;
-    if (is_numbered || (names->is_step[id] && !is_label_without_star(name, matched_label))) {
-      uint32_t *first = is_numbered ? &first_numbered : &first_matched;
-      *first = *first == NONE ? id : *first;
-      names->row_name[id] = *first;
+    if (is_numbered || (names->is_step[id] && !is_label_without_star(name, matched_label)))
       names->label[id] = is_numbered ? "ProfilerStep*" : matched_label;
-    }
   }
-  return timeline->names = names;
-}
-
-bool name_is_sync(const char *name) {
-  bool is_copy =
-      starts_with(name, "cudaMemcpy") || starts_with(name, "cuMemcpy") || starts_with(name, "hipMemcpy");
-  return strstr(name, "Synchronize") || (is_copy && !strstr(name, "Async"));
-}
-
-bool name_is_communication(const char *name) {
-  return strcasestr(name, "nccl") || strcasestr(name, "rccl");
+  return timeline_publish(timeline, &timeline->names, names);
 }
 
 bool *names_where(const Trace *trace, bool (*test)(const char *name)) {

@@ -3,18 +3,15 @@
 
 #include "analyzers/timeline/timeline.h"
 
-typedef struct Names {
+typedef struct {
   size_t count;
   const char **label; // the name of the row: all steps share one
-  uint32_t *row_name; // equal for the names that share a label
   bool *is_step;
   bool has_steps;
+  bool has_several_processes; // on the host, so that a tid alone does not name a thread
 } Names;
 
 const Names *timeline_names(Timeline *timeline);
 
-// Whether a runtime call blocks the host until the device is done.
-bool name_is_sync(const char *name);
-bool name_is_communication(const char *name);
 // For each of the trace's strings, whether `test` holds. The caller frees it.
 bool *names_where(const Trace *trace, bool (*test)(const char *name));

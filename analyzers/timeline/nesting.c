@@ -20,20 +20,22 @@ static void nest(const Events *host, const Nesting *nesting) {
 }
 
 const Nesting *timeline_nesting(Timeline *timeline) {
-  if (timeline->nesting)
-    return timeline->nesting;
+  const Nesting *made = timeline_claim(timeline, &timeline->nesting);
+  if (made)
+    return made;
   const Events *host = &timeline->trace->host;
   Nesting *nesting = TIMELINE_NEW(timeline, Nesting, 1);
   nesting->parent = timeline_own(timeline, NEW_ARRAY(uint32_t, host->count));
   nesting->self = timeline_own(timeline, NEW_ARRAY(int64_t, host->count));
   nesting->is_folded = TIMELINE_NEW(timeline, bool, host->count);
   nest(host, nesting);
-  return timeline->nesting = nesting;
+  return timeline_publish(timeline, &timeline->nesting, nesting);
 }
 
 const uint32_t *timeline_memory_owners(Timeline *timeline) {
-  if (timeline->memory_owners)
-    return timeline->memory_owners;
+  const uint32_t *made = timeline_claim(timeline, &timeline->memory_owners);
+  if (made)
+    return made;
   const Events *host = &timeline->trace->host, *memory = &timeline->trace->memory;
   const uint32_t *parent = timeline_nesting(timeline)->parent;
   uint32_t *owners = TIMELINE_NEW(timeline, uint32_t, memory->count), next = 0, open = NONE;
@@ -47,5 +49,5 @@ const uint32_t *timeline_memory_owners(Timeline *timeline) {
       open = parent[open];
     owners[row] = open;
   }
-  return timeline->memory_owners = owners;
+  return timeline_publish(timeline, &timeline->memory_owners, owners);
 }

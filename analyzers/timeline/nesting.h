@@ -3,7 +3,7 @@
 
 #include "analyzers/timeline/timeline.h"
 
-typedef struct Nesting {
+typedef struct {
   uint32_t *parent; // an earlier row, or NONE
   int64_t *self;    // the duration less what children cover
   bool *is_folded;  // an only child with its parent's name: the two are one call

@@ -4,16 +4,20 @@
 #include "analyzers/timeline/timeline.h"
 
 // An array is NULL where all pass.
-typedef struct Selection {
+typedef struct {
   bool *steps;  // by step
   bool *within; // by row of `Trace.host`, whatever its step
   bool *spans, *device_events;
   size_t step_count;
+  unsigned step_types; // the STEP_TYPE_BITs of those steps
+  int64_t elapsed;     // the sum of their host spans
   bool leaves_out_warm_up, found_within;
 } Selection;
 
 void selection_needs(const TimelineOptions *options, TraceNeeds *needs);
 const Selection *timeline_selection(Timeline *timeline);
+// Selects anew, only the steps with these STEP_TYPE_BITs. No other thread may be using the timeline.
+void timeline_select_types(Timeline *timeline, unsigned step_types);
 
 // `index` may be NONE, for what has no step or span: that passes only where all does.
 static inline bool is_selected(const bool *passes, size_t index) {

@@ -6,19 +6,6 @@
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/nesting.h"
 
-const char *const STACK_MODE_NAMES[STACK_MODE_COUNT] = {"stack", "function", "module", "annotation", "op"};
-
-static bool uses_python(StackMode mode) {
-  return mode != STACK_ANNOTATION && mode != STACK_OP;
-}
-
-void stacks_needs(StackMode mode, TraceNeeds *needs) {
-  backward_needs(needs);
-  needs->frames |= uses_python(mode);
-  if (uses_python(mode))
-    needs->args |= ARG_BIT(mode == STACK_MODULE ? ARG_MODULE_HIERARCHY : ARG_CALL_STACK);
-}
-
 typedef struct {
   uint32_t name; // in the tree's names; NONE if the mode never shows this frame
   bool is_users, is_known;
@@ -26,21 +13,22 @@ typedef struct {
 
 typedef struct {
   Timeline *timeline;
-  StackMode mode;
+  Dimension mode;
   Stacks *stacks;
   Frame *frames; // by string id
   Buffer text;
 } Builder;
 
 static Frame describe_frame(Builder *builder, Slice name) {
-  if (builder->mode == STACK_MODULE && builder->timeline->trace->frames.count > 0) {
+  if (builder->mode == BY_MODULE && builder->timeline->trace->frames.count > 0) {
     if (!slice_starts_with(name, MODULE_PREFIX))
       return (Frame){NONE, false, true};
     name.begin += strlen(MODULE_PREFIX);
   }
-  bool drops_line_number = uses_python(builder->mode) && builder->timeline->options->ignores_line_numbers;
+  bool drops_line_number =
+      dimension_is(builder->mode, OF_PYTHON) && builder->timeline->options->ignores_line_numbers;
   bool is_users =
-      builder->mode == STACK_FUNCTION && frame_is_users(frame_clean_name(name, false, &builder->text));
+      builder->mode == BY_FUNCTION && frame_is_users(frame_clean_name(name, false, &builder->text));
   const char *clean = frame_clean_name(name, drops_line_number, &builder->text);
   return (Frame){pool_intern_text(&builder->stacks->tree.names, clean), is_users, true};
 }
@@ -53,7 +41,7 @@ static inline Frame frame_of(Builder *builder, uint32_t string) {
 }
 
 static inline uint32_t enter(Builder *builder, uint32_t node, Frame frame, bool caller_is_users) {
-  if (frame.name == NONE || (builder->mode == STACK_FUNCTION && !frame.is_users && !caller_is_users))
+  if (frame.name == NONE || (builder->mode == BY_FUNCTION && !frame.is_users && !caller_is_users))
     return node;
   builder->stacks->has_frames = true;
   return stack_tree_child(&builder->stacks->tree, node, frame.name);
@@ -128,7 +116,7 @@ static inline uint32_t frames_at(const Stacks *stacks, uint32_t thread, int64_t 
 
 // Older traces give an op's whole stack in an arg: calls innermost first, modules outermost first.
 static uint32_t parse_stack_arg(Builder *builder, const char *text) {
-  bool is_module = builder->mode == STACK_MODULE, caller_is_users = false;
+  bool is_module = builder->mode == BY_MODULE, caller_is_users = false;
   Vec(Slice) names = {0};
   for (Slice rest = slice_of(text), name; slice_split(&rest, is_module ? '.' : ';', &name);)
     if (slice_length(name) > 0)
@@ -149,7 +137,7 @@ static void read_stack_args(Builder *builder) {
   uint32_t *node = builder->stacks->node, *parsed = NEW_ZEROED(uint32_t, pool_count(&trace->strings));
   for (size_t row = 0; row < trace->host.count; row++) {
     int64_t text = or_zero(
-        events_arg(&trace->host, builder->mode == STACK_MODULE ? ARG_MODULE_HIERARCHY : ARG_CALL_STACK, row));
+        events_arg(&trace->host, builder->mode == BY_MODULE ? ARG_MODULE_HIERARCHY : ARG_CALL_STACK, row));
     if (text && !parsed[text])
       parsed[text] = parse_stack_arg(builder, trace_text(trace, (uint32_t)text));
     node[row] = text || parent[row] == NONE ? parsed[text] : node[parent[row]];
@@ -186,13 +174,16 @@ static uint32_t graft_node(Graft *graft, uint32_t op, uint32_t node) {
 }
 
 static bool op_starts_earlier(const void *context, uint32_t a, uint32_t b) {
-  const Timeline *timeline = context;
-  const BackwardOp *ops = timeline->backward->ops.items;
-  return timeline->trace->host.start[ops[a].span] < timeline->trace->host.start[ops[b].span];
+  const Builder *builder = context;
+  const BackwardOp *ops = builder->stacks->backward->ops.items;
+  const int64_t *start = builder->timeline->trace->host.start;
+  return start[ops[a].span] < start[ops[b].span];
 }
 
-static void graft_backward(Timeline *timeline, Stacks *stacks) {
-  const Backward *backward = timeline_backward(timeline);
+static void graft_backward(const Builder *builder) {
+  Timeline *timeline = builder->timeline;
+  Stacks *stacks = builder->stacks;
+  const Backward *backward = stacks->backward = timeline_backward(timeline);
   size_t count = backward->ops.count;
   if (count == 0)
     return;
@@ -204,7 +195,7 @@ static void graft_backward(Timeline *timeline, Stacks *stacks) {
                  {0}};
   // A forward op may itself be inside a backward op, but one that started earlier.
   uint32_t *order = rows_in_order(count);
-  sort_rows(order, count, op_starts_earlier, timeline);
+  sort_rows(order, count, op_starts_earlier, builder);
   for (size_t i = 0; i < count; i++) {
     BackwardOp op = backward->ops.items[order[i]];
     graft.outer_depth[order[i]] = tree->nodes.items[stacks->node[op.span]].depth - stacks->is_call[op.span];
@@ -233,9 +224,10 @@ static void release_stacks(void *block) {
   free(stacks);
 }
 
-const Stacks *timeline_stacks(Timeline *timeline, StackMode mode) {
-  if (timeline->stacks[mode])
-    return timeline->stacks[mode];
+const Stacks *timeline_stacks(Timeline *timeline, Dimension mode) {
+  const Stacks *made = timeline_claim(timeline, &timeline->stacks[mode]);
+  if (made)
+    return made;
   const Trace *trace = timeline->trace;
   Stacks *stacks = NEW_ZEROED(Stacks, 1);
   timeline_own_with(timeline, stacks, release_stacks);
@@ -244,8 +236,8 @@ const Stacks *timeline_stacks(Timeline *timeline, StackMode mode) {
   stacks->is_call = TIMELINE_NEW(timeline, bool, trace->host.count);
 
   Builder builder = {timeline, mode, stacks, NEW_ZEROED(Frame, pool_count(&trace->strings)), {0}};
-  if (!uses_python(mode)) {
-    nest_spans(&builder, mode == STACK_OP ? KIND_OP : KIND_ANNOTATION);
+  if (!dimension_is(mode, OF_PYTHON)) {
+    nest_spans(&builder, mode == BY_OP ? KIND_OP : KIND_ANNOTATION);
   } else if (trace->frames.count == 0) {
     read_stack_args(&builder);
   } else {
@@ -255,27 +247,19 @@ const Stacks *timeline_stacks(Timeline *timeline, StackMode mode) {
   }
   free(builder.frames);
   vec_free(&builder.text);
-  graft_backward(timeline, stacks);
-  return timeline->stacks[mode] = stacks;
+  graft_backward(&builder);
+  return timeline_publish(timeline, &timeline->stacks[mode], stacks);
 }
 
-bool timeline_require_frames(Timeline *timeline, StackMode mode, Error *error) {
-  if (!uses_python(mode) || timeline_stacks(timeline, mode)->has_frames)
+bool timeline_require_frames(Timeline *timeline, Dimension mode, Error *error) {
+  if (!dimension_is(mode, OF_PYTHON) || timeline_stacks(timeline, mode)->has_frames)
     return true;
   if (timeline->trace->frames.count > 0)
     return fail(error, "none of the trace's Python frames is %s; try --by stack",
-                mode == STACK_MODULE ? "an nn.Module's (compiled code has none)" : "in your own code");
+                mode == BY_MODULE ? "an nn.Module's (compiled code has none)" : "in your own code");
   return fail(error,
               "the trace has no Python frames; record it with torch.profiler.profile(with_stack=True), "
               "or use --by annotation");
-}
-
-StackMode timeline_default_stack_mode(Timeline *timeline) {
-  const Trace *trace = timeline->trace;
-  if (trace->frames.count > 0 ||
-      (trace->host.args[ARG_CALL_STACK] && timeline_stacks(timeline, STACK_PYTHON)->has_frames))
-    return STACK_PYTHON;
-  return trace->is_pytorch ? STACK_ANNOTATION : STACK_OP;
 }
 
 bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
@@ -286,7 +270,7 @@ bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *s
   int64_t end = stretch->to;
   *node = stacks->node[stretch->span];
   if (host->kind[stretch->span] == KIND_ANNOTATION && stacks->changes.count > 0 &&
-      timeline->backward->op_around[stretch->span] == NONE) {
+      stacks->backward->op_around[stretch->span] == NONE) {
     uint32_t thread = host->thread[stretch->span];
     *node = frames_at(stacks, thread, stretch->from, &stretch->hint);
     if (stretch->hint < stacks->changes.count && stacks->changes.items[stretch->hint].thread == thread)

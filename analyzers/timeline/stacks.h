@@ -1,7 +1,7 @@
 // The stack of each host span, with backward work under the forward code that caused it.
 #pragma once
 
-#include "analyzers/timeline/timeline.h"
+#include "analyzers/timeline/backward.h"
 #include "model/stack_tree.h"
 
 // From `time` on, a thread's Python frames are these.
@@ -16,23 +16,20 @@ typedef struct {
   uint32_t row; // of `Trace.frames`
 } FrameCall;
 
-typedef struct Stacks {
+typedef struct {
   StackTree tree;
   uint32_t *node; // for each row of `Trace.host`: its stack at its start, itself included if it is a frame
   bool *is_call;  // for each row of `Trace.host`: whether it is a frame of its stack
   Vec(FrameChange) changes; // by thread, then time
   Vec(FrameCall) calls;
   bool has_frames;
+  const Backward *backward;
 } Stacks;
 
-extern const char *const STACK_MODE_NAMES[STACK_MODE_COUNT];
-
-void stacks_needs(StackMode mode, TraceNeeds *needs);
-const Stacks *timeline_stacks(Timeline *timeline, StackMode mode);
+// `mode` is a dimension that NESTS.
+const Stacks *timeline_stacks(Timeline *timeline, Dimension mode);
 // Fails, saying how to record them, if the trace lacks the Python frames that the mode needs.
-bool timeline_require_frames(Timeline *timeline, StackMode mode, Error *error);
-// Python stacks where the trace has them, else annotations; ops for another profiler's trace.
-StackMode timeline_default_stack_mode(Timeline *timeline);
+bool timeline_require_frames(Timeline *timeline, Dimension mode, Error *error);
 
 // A stretch of time in which `span` is the innermost on its thread. An op has one stack throughout, but an
 // annotation holds Python code, whose frames come and go.

@@ -1,7 +1,6 @@
 #include "analyzers/timeline/steps.h"
 
 #include "analyzers/timeline/id_index.h"
-#include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
 
 static int compare_spans(const void *a, const void *b) {
@@ -29,9 +28,10 @@ static void reduce_spans(Steps *steps) {
   memmove(spans, first_kept, steps->list.count * sizeof *spans);
 }
 
-const Steps *timeline_host_steps(Timeline *timeline) {
-  if (timeline->steps)
-    return timeline->steps;
+const Steps *timeline_steps(Timeline *timeline) {
+  const Steps *made = timeline_claim(timeline, &timeline->steps);
+  if (made)
+    return made;
   const Trace *trace = timeline->trace;
   const Events *host = &trace->host;
   const Names *names = timeline_names(timeline);
@@ -53,7 +53,7 @@ const Steps *timeline_host_steps(Timeline *timeline) {
     vec_push(&steps->list, (Step){.number = BLANK, .start = trace->start, .end = trace->end});
   }
   timeline_own(timeline, steps->list.items);
-  return timeline->steps = steps;
+  return timeline_publish(timeline, &timeline->steps, steps);
 }
 
 typedef struct {
@@ -71,53 +71,6 @@ uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint) {
     return 0;
   *hint = search_near(*hint, steps->list.count, has_started, &(Moment){steps->list.items, time});
   return *hint > 0 && time < steps->list.items[*hint - 1].end ? (uint32_t)*hint - 1 : NONE;
-}
-
-static void place_windows(Steps *steps) {
-  const Step *previous = NULL;
-  vec_each (step, &steps->list) {
-    step->window_start = !previous                              ? step->start
-                         : step->number - 1 == previous->number ? previous->window_end
-                                                                : max_i64(step->start, previous->window_end);
-    step->window_end = max_i64(max_i64(step->window_end, step->end), step->window_start);
-    previous = step;
-  }
-}
-
-// Work with no launch belongs to the step in whose window it starts.
-static void place_unattributed(Steps *steps, const Events *device, const uint32_t *launch) {
-  Step *first = steps->list.items, *step = first, *end = first + steps->list.count;
-  for (size_t row = 0; row < device->count; row++) {
-    if (launch[row] != NONE)
-      continue;
-    while (step < end && step->window_end <= device->start[row] && steps->are_marked)
-      step++;
-    steps->of_device_event[row] =
-        step < end && step->window_start <= device->start[row] ? (uint32_t)(step - first) : NONE;
-    first->waits_for_warm_up |=
-        device->start[row] < first->window_end && events_end(device, row) > first->window_start;
-  }
-}
-
-const Steps *timeline_steps(Timeline *timeline) {
-  if (timeline_host_steps(timeline)->of_device_event)
-    return timeline->steps;
-  Steps *steps = timeline->steps;
-  const Events *host = &timeline->trace->host, *device = &timeline->trace->device;
-  const uint32_t *launch = timeline_launches(timeline)->launch;
-  steps->of_device_event = TIMELINE_NEW(timeline, uint32_t, device->count);
-  vec_each (step, &steps->list)
-    step->window_end = step->end;
-  for (size_t row = 0, hint = 0; row < device->count; row++) {
-    uint32_t step = launch[row] == NONE ? NONE : steps_at(steps, host->start[launch[row]], &hint);
-    steps->of_device_event[row] = step;
-    if (step != NONE)
-      steps->list.items[step].window_end =
-          max_i64(steps->list.items[step].window_end, events_end(device, row));
-  }
-  place_windows(steps);
-  place_unattributed(steps, device, launch);
-  return steps;
 }
 
 void steps_suggest_names(Timeline *timeline, Buffer *out) {

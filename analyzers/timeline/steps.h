@@ -4,20 +4,16 @@
 #include "analyzers/timeline/timeline.h"
 
 typedef struct {
-  int64_t number;                   // BLANK where the whole trace is the step
-  int64_t start, end;               // on the host
-  int64_t window_start, window_end; // with its device work; windows never overlap
-  bool waits_for_warm_up;
+  int64_t number;     // BLANK where the whole trace is the step
+  int64_t start, end; // on the host
+  StepType type;
 } Step;
 
-typedef struct Steps {
+typedef struct {
   Vec(Step) list; // in order of time
   bool are_marked;
-  uint32_t *of_device_event; // for each row of `Trace.device`: a step, or NONE
 } Steps;
 
-// Without the windows, which take longer to find.
-const Steps *timeline_host_steps(Timeline *timeline);
 const Steps *timeline_steps(Timeline *timeline);
 
 // The step whose host span holds the time, or NONE. `hint` speeds up a series of calls; start it at 0.

@@ -1,7 +1,36 @@
 #include "analyzers/timeline/timeline.h"
 
+void timeline_init(Timeline *timeline, Trace *trace, const TimelineOptions *options, unsigned threads) {
+  *timeline = (Timeline){.trace = trace,
+                         .options = options,
+                         .threads = threads,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .published = PTHREAD_COND_INITIALIZER};
+}
+
+// No part needs itself, however indirectly, so no wait is for ever.
+const void *timeline_claim_slowly(Timeline *timeline, LazyPart *part) {
+  pthread_mutex_lock(&timeline->lock);
+  while (part->is_claimed && !part->value)
+    pthread_cond_wait(&timeline->published, &timeline->lock);
+  const void *value = part->value;
+  part->is_claimed = true;
+  pthread_mutex_unlock(&timeline->lock);
+  return value;
+}
+
+const void *timeline_publish(Timeline *timeline, LazyPart *part, const void *value) {
+  pthread_mutex_lock(&timeline->lock);
+  part->value = value;
+  pthread_cond_broadcast(&timeline->published);
+  pthread_mutex_unlock(&timeline->lock);
+  return value;
+}
+
 void timeline_own_with(Timeline *timeline, void *block, void (*release)(void *block)) {
+  pthread_mutex_lock(&timeline->lock);
   vec_push(&timeline->owned, (Owned){block, release});
+  pthread_mutex_unlock(&timeline->lock);
 }
 
 void *timeline_own(Timeline *timeline, void *block) {

@@ -1,33 +1,36 @@
-// What analyses share about one trace. Each part is worked out on first use, by the function that its own
-// header declares, and kept until the timeline is freed.
+// The one interpreter of a trace. Each part is worked out on first use, by the function that its own header
+// declares, and kept until the timeline is freed. Several threads may ask for parts at once.
 #pragma once
 
 #include "base/pattern.h"
-#include "model/trace.h"
+#include "model/dimension.h"
+#include "model/step_type.h"
 
-typedef enum {
-  STACK_PYTHON,
-  STACK_FUNCTION,
-  STACK_MODULE,
-  STACK_ANNOTATION,
-  STACK_OP,
-  STACK_MODE_COUNT
-} StackMode;
+#include <pthread.h>
+#include <stdatomic.h>
+
+// Both ends count.
+typedef struct {
+  int64_t first, last;
+} Range;
+
+static inline bool range_holds(Range range, int64_t number) {
+  return number >= range.first && number <= range.last;
+}
 
 typedef struct {
   Pattern step_pattern; // names the steps in place of ProfilerStep#N
   const char *within;   // keeps only what is inside this annotation or module
   bool has_step_range;
-  int64_t first_step, last_step;
+  Range step_range;
   bool steady_steps_only;    // keeps only what is in steps, less a first one that waits for the warm-up
   bool ignores_line_numbers; // in the names of frames
 } TimelineOptions;
 
-// Where a trace came from.
 typedef struct {
-  const char *file;
-  size_t run;
-} Origin;
+  _Atomic(const void *) value;
+  bool is_claimed;
+} LazyPart;
 
 typedef struct {
   void *block;
@@ -37,22 +40,29 @@ typedef struct {
 typedef struct {
   Trace *trace;
   const TimelineOptions *options;
-  Origin origin;
   unsigned threads;
+  unsigned step_types; // the STEP_TYPE_BITs that are selected, or 0 for all
 
-  const struct Names *names;
-  const struct Nesting *nesting;
-  const struct Launches *launches;
-  const uint32_t *memory_owners;
-  const struct Backward *backward;
-  const struct Stacks *stacks[STACK_MODE_COUNT];
-  struct Steps *steps;
-  const struct Activity *activity;
-  const struct Selection *selection;
+  LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,
+      windows, activity, costs, selection;
   Vec(Owned) owned;
+  pthread_mutex_t lock;
+  pthread_cond_t published;
 } Timeline;
 
+void timeline_init(Timeline *timeline, Trace *trace, const TimelineOptions *options, unsigned threads);
 void timeline_free(Timeline *timeline);
+
+const void *timeline_claim_slowly(Timeline *timeline, LazyPart *part);
+
+// The part, once any thread that is making it has done so. On NULL the caller must make and publish it.
+static inline const void *timeline_claim(Timeline *timeline, LazyPart *part) {
+  const void *value = atomic_load_explicit(&part->value, memory_order_acquire);
+  return value ? value : timeline_claim_slowly(timeline, part);
+}
+
+// Returns `value`.
+const void *timeline_publish(Timeline *timeline, LazyPart *part, const void *value);
 
 // Returns `block`, which is freed with the timeline.
 void *timeline_own(Timeline *timeline, void *block);

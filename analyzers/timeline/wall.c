@@ -6,6 +6,7 @@
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/windows.h"
 #include "base/sort.h"
 
 void wall_needs(TraceNeeds *needs) {
@@ -69,6 +70,7 @@ static inline uint32_t span_at(HostSweep *sweep, int64_t now, int64_t *until) {
 void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const WallCharge *charge),
                         void *context) {
   const Steps *steps = timeline_steps(timeline);
+  const Window *windows = timeline_windows(timeline)->of_step;
   const Selection *selection = timeline_selection(timeline);
   const BusyList *busy = &timeline_activity(timeline)->busy;
   const uint32_t *launch = timeline_launches(timeline)->launch;
@@ -76,12 +78,12 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
   size_t next_busy = 0, next_step = 0;
   for (int64_t now = timeline->trace->start, end = timeline->trace->end; now < end;) {
     WallCharge charge = {now, end, NONE, NONE, NONE};
-    while (next_step < steps->list.count && steps->list.items[next_step].window_end <= now)
+    while (next_step < steps->list.count && windows[next_step].end <= now)
       next_step++;
     if (next_step < steps->list.count) {
-      const Step *step = &steps->list.items[next_step];
-      charge.step = step->window_start <= now ? (uint32_t)next_step : NONE;
-      charge.to = charge.step == NONE ? step->window_start : step->window_end;
+      const Window *window = &windows[next_step];
+      charge.step = window->start <= now ? (uint32_t)next_step : NONE;
+      charge.to = charge.step == NONE ? window->start : window->end;
     }
     while (next_busy < busy->count && busy->items[next_busy].to <= now)
       next_busy++;

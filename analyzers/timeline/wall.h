@@ -3,8 +3,6 @@
 
 #include "analyzers/timeline/timeline.h"
 
-#define IDLE_ROW "(idle)"
-
 typedef struct {
   int64_t from, to;
   uint32_t step;         // whose window this is in, or NONE

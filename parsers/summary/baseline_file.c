@@ -1,7 +1,6 @@
 #include "parsers/summary/baseline_file.h"
 
 #include "model/baseline_format.h"
-#include "model/trace.h"
 #include "parsers/summary/fields.h"
 #include "parsers/summary/quantity.h"
 
@@ -9,7 +8,8 @@ typedef struct {
   const Sheet *sheet;
   char decimal_mark;
   size_t columns[BASELINE_COLUMN_COUNT];
-  Side *side;
+  Summary *summary;
+  TraceFacts facts;     // what all runs share
   Vec(int64_t) numbers; // of the value in hand
 } Reader;
 
@@ -60,7 +60,8 @@ static const char *find_fact(Reader *reader, const char *name, int64_t *number) 
 }
 
 static bool read_facts(Reader *reader, Error *error) {
-  Side *side = reader->side;
+  Summary *summary = reader->summary;
+  TraceFacts *facts = &reader->facts;
   int64_t number;
   const char *text = find_fact(reader, "tracecsv_baseline_version", &number);
   if (number != BASELINE_VERSION)
@@ -73,56 +74,60 @@ static bool read_facts(Reader *reader, Error *error) {
         error,
         "this baseline is cut short, or rows were added or removed; make it again with tracecsv baseline");
   text = find_fact(reader, "hardware", &number);
-  side->hardware = *text ? pool_keep(&side->texts, text) : NULL;
+  facts->hardware = *text ? pool_keep(&summary->texts, text) : NULL;
   text = find_fact(reader, "settings", &number);
   for (unsigned i = 0; i < SETTING_COUNT; i++)
-    side->settings |= strcasestr(text, SETTING_NAMES[i]) ? 1U << i : 0;
-  find_fact(reader, "ranks", &side->ranks);
-  side->ranks = or_zero(side->ranks);
+    facts->settings |= strcasestr(text, SETTING_NAMES[i]) ? 1U << i : 0;
+  find_fact(reader, "ranks", &number);
+  summary->ranks_in_a_run = or_zero(number);
   find_fact(reader, "marks_steps", &number);
-  side->has_steps = number == 1;
+  facts->marks_steps = number == 1;
   return true;
 }
 
 static bool read_run_figure(Reader *reader, size_t row) {
-  Side *side = reader->side;
-  size_t figure = position_among(reader, row, BASELINE_NAME, BASELINE_RUN_FIGURES, RUN_FIGURE_COUNT);
-  if (figure == RUN_FIGURE_COUNT || !read_numbers(reader, row) ||
-      (side->runs.count && reader->numbers.count != side->runs.count))
+  Summary *summary = reader->summary;
+  size_t figure = position_among(reader, row, BASELINE_NAME, BASELINE_RUN_FIGURES, BASELINE_RUN_FIGURE_COUNT);
+  if (figure == BASELINE_RUN_FIGURE_COUNT || !read_numbers(reader, row) ||
+      (summary->traces.count && reader->numbers.count != summary->traces.count))
     return false;
-  for (size_t run = 0; run < reader->numbers.count; run++)
-    side_run(side, run)->value[figure] = reader->numbers.items[run];
+  for (size_t run = 0; run < reader->numbers.count; run++) {
+    if (run == summary->traces.count)
+      summary_add_trace(summary)->origin.run = run;
+    *baseline_run_figure(&summary->traces.items[run], figure) = reader->numbers.items[run];
+  }
   return reader->numbers.count > 0;
 }
 
-static bool read_view_row(Reader *reader, size_t row, View *view) {
-  enum { MOST_SAMPLES = 20000000 };
-  Side *side = reader->side;
-  if (!read_numbers(reader, row) || (reader->numbers.count && reader->numbers.count != side->runs.count) ||
-      side->runs.count * reader->sheet->lines.count > MOST_SAMPLES)
+static bool read_section_row(Reader *reader, size_t row, Breakdown *breakdown) {
+  static const Figure FIGURES[] = {FIGURE_SELF_CPU,     FIGURE_SELF_DEVICE,  FIGURE_CPU_TOTAL,
+                                   FIGURE_DEVICE_TOTAL, FIGURE_SELF_CPU_MEM, FIGURE_CALLS};
+  if (!read_numbers(reader, row) ||
+      (reader->numbers.count && reader->numbers.count != reader->summary->traces.count))
     return false;
   const char *annotation = cell(reader, row, BASELINE_ANNOTATION),
              *module = cell(reader, row, BASELINE_MODULE);
-  ViewRow *result = side_row(
-      side, view,
-      (RowKey){cell(reader, row, BASELINE_NAME), *annotation ? annotation : NULL, *module ? module : NULL,
-               (int64_t)position_among(reader, row, BASELINE_KIND, KIND_NAMES, KIND_COUNT)});
-  view->is_present = true;
-  view->metrics |= 1U << METRIC_WALL;
-  for (size_t run = 0; run < reader->numbers.count; run++)
-    view_row_sample(result, run)->value[METRIC_WALL] = (double)reader->numbers.items[run];
-  for (Metric metric = METRIC_WALL + 1; metric < METRIC_COUNT; metric++) {
+  RowKey key = {
+      cell(reader, row, BASELINE_NAME),
+      (Kind)position_among(reader, row, BASELINE_KIND, KIND_NAMES, KIND_COUNT),
+      .values = {[BY_ANNOTATION] = *annotation ? annotation : NULL, [BY_MODULE] = *module ? module : NULL}};
+  int64_t *means = breakdown_row(breakdown, &key)->figures;
+  means[FIGURE_WALL] = 0;
+  for (size_t column = BASELINE_SELF_CPU; column < BASELINE_COLUMN_COUNT; column++) {
     Quantity mean;
-    size_t column = BASELINE_VALUE + metric;
     if (!quantity_parse(slice_of(cell(reader, row, column)), BASELINE_COLUMNS[column].type,
                         reader->decimal_mark, &mean))
       return false;
-    view->metrics |= mean.value == BLANK ? 0 : 1U << metric;
-    for (size_t run = 0; run < side->runs.count; run++)
-      view_row_sample(result, run)->value[metric] = (double)or_zero(mean.value) /
-                                                    (metric == METRIC_CALLS ? COUNT_UNIT : 1) *
-                                                    (double)side->runs.items[run].value[RUN_STEPS];
+    means[FIGURES[column - BASELINE_SELF_CPU]] = mean.value;
   }
+  char number[NUMBER_TEXT_SIZE];
+  key.values[BY_RUN] = number;
+  for (size_t run = 0; run < reader->numbers.count; run++) {
+    decimal_format(number, (int64_t)run + 1, 0, '.');
+    if (reader->numbers.items[run] != 0)
+      breakdown_row(breakdown, &key)->figures[FIGURE_WALL] = reader->numbers.items[run];
+  }
+  breakdown->lacking_sources = 0;
   return true;
 }
 
@@ -131,35 +136,45 @@ static bool read_entries(Reader *reader, bool of_runs, Error *error) {
     if (cell_is(reader, row, BASELINE_SECTION, "about") ||
         cell_is(reader, row, BASELINE_SECTION, "run") != of_runs)
       continue;
-    size_t view = position_among(reader, row, BASELINE_SECTION, VIEW_NAMES, VIEW_COUNT);
+    size_t section = 0;
+    while (section < BASELINE_SECTION_COUNT &&
+           !cell_is(reader, row, BASELINE_SECTION, BASELINE_SECTIONS[section].name))
+      section++;
     if (!(of_runs ? read_run_figure(reader, row)
-                  : view < VIEW_COUNT && read_view_row(reader, row, &reader->side->views[view])))
+                  : section < BASELINE_SECTION_COUNT &&
+                        read_section_row(reader, row, &reader->summary->breakdowns.items[section])))
       return fail(error, "line %ju of this baseline is damaged; make it again with tracecsv baseline",
                   (uintmax_t)reader->sheet->lines.items[row]);
   }
   return true;
 }
 
-static bool check_runs(Side *side, Error *error) {
-  bool is_whole = side->runs.count > 0;
-  vec_each (run, &side->runs) {
-    is_whole &= run->value[RUN_STEPS] > 0 && run->value[RUN_WALL] >= 0;
-    side->has_device |= run->value[RUN_DEVICE_BUSY] != BLANK;
+static bool complete_runs(Reader *reader, Error *error) {
+  bool is_whole = reader->summary->traces.count > 0;
+  vec_each (run, &reader->summary->traces) {
+    is_whole &= run->step_count > 0 && run->step_totals[STEP_WALL] >= 0;
+    run->has_device = run->step_totals[STEP_DEVICE_BUSY] != BLANK;
+    run->hardware = reader->facts.hardware;
+    run->settings = reader->facts.settings;
+    run->marks_steps = reader->facts.marks_steps;
   }
   return is_whole ||
          fail(error,
               "this baseline lacks its runs' steps or wall times; make it again with tracecsv baseline");
 }
 
-bool sheets_to_baseline(const Sheets *sheets, Side *side, Error *error) {
+bool sheets_to_baseline(const Sheets *sheets, Summary *summary, Error *error) {
   if (sheets->list.count > 1)
     return fail(error, "baselines cannot be concatenated; make one from all the runs with tracecsv baseline");
-  Reader reader = {.sheet = sheets->list.items, .decimal_mark = sheets->decimal_mark, .side = side};
+  Reader reader = {.sheet = sheets->list.items, .decimal_mark = sheets->decimal_mark, .summary = summary};
   for (size_t i = 0; i < BASELINE_COLUMN_COUNT; i++)
     reader.columns[i] = sheet_find_column(reader.sheet, BASELINE_COLUMNS[i].name);
-  side->source = FROM_BASELINE;
+  summary->source = FROM_BASELINE;
+  for (size_t i = 0; i < BASELINE_SECTION_COUNT; i++)
+    vec_push(&summary->breakdowns,
+             (Breakdown){.grouping = BASELINE_SECTIONS[i].grouping, .lacking_sources = 1});
   bool succeeded = read_facts(&reader, error) && read_entries(&reader, true, error) &&
-                   check_runs(side, error) && read_entries(&reader, false, error);
+                   complete_runs(&reader, error) && read_entries(&reader, false, error);
   vec_free(&reader.numbers);
   return succeeded;
 }

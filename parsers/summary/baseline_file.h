@@ -1,9 +1,9 @@
 // Reads what tracecsv baseline wrote.
 #pragma once
 
-#include "model/side.h"
+#include "model/summary.h"
 #include "parsers/summary/sheet.h"
 
 bool sheets_are_baseline(const Sheets *sheets);
-// Fills an empty side.
-bool sheets_to_baseline(const Sheets *sheets, Side *side, Error *error);
+// Fills an summary of all zeros.
+bool sheets_to_baseline(const Sheets *sheets, Summary *summary, Error *error);

@@ -10,9 +10,9 @@ static const struct {
   ColumnType type;
 } PRINTED[] = {
     {"Name", FIELD_NAME, 0, COLUMN_TEXT},
-    {"Overload Name", FIELD_KEY, KEY_OVERLOAD, COLUMN_TEXT},
-    {"Input Shapes", FIELD_KEY, KEY_SHAPE, COLUMN_TEXT},
-    {"Source Location", FIELD_KEY, KEY_STACK, COLUMN_TEXT},
+    {"Overload Name", FIELD_KEY, BY_OVERLOAD, COLUMN_TEXT},
+    {"Input Shapes", FIELD_KEY, BY_SHAPE, COLUMN_TEXT},
+    {"Source Location", FIELD_KEY, BY_STACK, COLUMN_TEXT},
     {"Self CPU %", FIELD_FIGURE, FIGURE_SELF_CPU_PCT, COLUMN_PERCENT},
     {"Self CPU total %", FIELD_FIGURE, FIGURE_SELF_CPU_PCT, COLUMN_PERCENT},
     {"Self CPU", FIELD_FIGURE, FIGURE_SELF_CPU, COLUMN_TIME},
@@ -107,11 +107,11 @@ Field field_of(Slice header) {
   header = slice_trim(header);
   const char *alias = column_for_torch_attribute(header);
   header = alias ? slice_of(alias) : header;
-  for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
+  for (Figure figure = 0; figure < TIMINGS_FIGURE_COUNT; figure++)
     if (is_spelling_of(header, FIGURE_COLUMNS[figure].name))
       return (Field){FIELD_FIGURE, (int)figure, FIGURE_COLUMNS[figure].type, false};
-  for (Key key = 0; key < KEY_COUNT; key++)
-    if (is_spelling_of(header, KEY_COLUMNS[key].name))
+  for (Dimension key = 0; key < DIMENSION_COUNT; key++)
+    if (is_spelling_of(header, DIMENSIONS[key].column.name))
       return (Field){FIELD_KEY, (int)key, COLUMN_TEXT, false};
   if (slice_equals_ignoring_case(header, "kind"))
     return (Field){.role = FIELD_KIND};

@@ -1,7 +1,7 @@
 // What a column's header says that it holds, in PyTorch's words or in ours.
 #pragma once
 
-#include "model/timings.h"
+#include "model/breakdown.h"
 
 typedef enum {
   FIELD_UNKNOWN,
@@ -15,7 +15,7 @@ typedef enum {
 
 typedef struct {
   FieldRole role;
-  int index; // a Key or a Figure; for FLOPs, the power of ten of their unit
+  int index; // a Dimension or a Figure; for FLOPs, the power of ten of their unit
   ColumnType type;
   bool is_printed; // the header is one of PyTorch's printed table
 } Field;

@@ -2,7 +2,7 @@
 
 #include "parsers/summary/quantity.h"
 
-size_t printed_key_column(const PrintedColumns *columns, Key key) {
+size_t printed_key_column(const PrintedColumns *columns, Dimension key) {
   for (size_t i = 0; i < columns->count; i++)
     if (columns->fields[i].role == FIELD_KEY && columns->fields[i].index == (int)key)
       return i;
@@ -45,7 +45,7 @@ static bool is_flops(Slice piece) {
 // Shapes, FLOPs and a source location follow the figures, and PyTorch prints the last two in the opposite
 // order to their headers.
 static bool split_tail(const PrintedColumns *columns, size_t first, Slice rest, Slice *cells) {
-  size_t shapes = printed_key_column(columns, KEY_SHAPE), source = printed_key_column(columns, KEY_STACK),
+  size_t shapes = printed_key_column(columns, BY_SHAPE), source = printed_key_column(columns, BY_STACK),
          flops = SIZE_MAX;
   for (size_t i = first; i < columns->count; i++) {
     cells[i] = slice_of("");
@@ -65,7 +65,7 @@ static bool split_tail(const PrintedColumns *columns, size_t first, Slice rest, 
 
 static void split_head(const PrintedColumns *columns, Slice head, Slice *cells) {
   cells[0] = head = slice_trim(head);
-  if (printed_key_column(columns, KEY_OVERLOAD) != 1)
+  if (printed_key_column(columns, BY_OVERLOAD) != 1)
     return;
   const char *word = head.end;
   while (word > head.begin && !is_space(word[-1]))
@@ -76,7 +76,7 @@ static void split_head(const PrintedColumns *columns, Slice head, Slice *cells) 
 }
 
 bool printed_row_split(const PrintedColumns *columns, Slice line, Slice cells[MOST_PRINTED_COLUMNS]) {
-  size_t first = printed_key_column(columns, KEY_OVERLOAD) == 1 ? 2 : 1;
+  size_t first = printed_key_column(columns, BY_OVERLOAD) == 1 ? 2 : 1;
   // A name may hold anything, so try each word as the first figure.
   for (Slice after_name = line, word; take_word(&after_name, &word);) {
     Slice rest = after_name;

@@ -16,4 +16,4 @@ bool printed_row_split(const PrintedColumns *columns, Slice line, Slice cells[MO
 // Whether a line has the figures of a row, though it may not be a whole one.
 bool printed_row_is_likely(Slice line);
 // The position of a key's column, or SIZE_MAX.
-size_t printed_key_column(const PrintedColumns *columns, Key key);
+size_t printed_key_column(const PrintedColumns *columns, Dimension key);

@@ -157,7 +157,7 @@ static bool is_ruler(Slice line) {
 // The further frames of a row's stack stand under its first, far to the right.
 static bool take_frame(Reader *reader, const OpenTable *table, Sheet *sheet, Slice line) {
   enum { LONGEST_STACK = 16 << 10 };
-  size_t source = printed_key_column(&table->columns, KEY_STACK);
+  size_t source = printed_key_column(&table->columns, BY_STACK);
   Slice frame = slice_trim(line);
   if (source == SIZE_MAX || sheet->lines.count == 0 ||
       (size_t)(frame.begin - line.begin) < table->header_length / 3)

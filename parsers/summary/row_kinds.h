@@ -1,10 +1,10 @@
 // PyTorch's table does not say what its rows are, so this works it out from their names and figures.
 #pragma once
 
-#include "model/timings.h"
+#include "model/breakdown.h"
 
 typedef struct {
-  TimingKey key;
+  RowKey key;
   int64_t figures[FIGURE_COUNT];
   double flops;
   bool is_dropped; // it repeats time that other rows hold

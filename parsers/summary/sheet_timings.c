@@ -14,7 +14,7 @@ typedef struct {
   int64_t rounding[FIGURE_COUNT]; // how far the sum of a column can be off
 } Reading;
 
-static bool read_fields(Reading *reading, Timings *timings, Error *error) {
+static bool read_fields(Reading *reading, Breakdown *timings, Error *error) {
   const Sheet *sheet = reading->sheet;
   for (size_t i = 0; i < sheet->headers.count; i++) {
     Field field = reading->fields[i] = field_of(slice_of(sheet->headers.items[i]));
@@ -23,7 +23,7 @@ static bool read_fields(Reading *reading, Timings *timings, Error *error) {
         return fail(error, "the columns '%s' and '%s' hold the same thing; remove one",
                     sheet->headers.items[j], sheet->headers.items[i]);
     if (field.role == FIELD_KEY)
-      keys_add(&timings->keys, (Key)field.index);
+      dimensions_add(&timings->grouping.by, (Dimension)field.index);
     unsigned bit = field.role == FIELD_FIGURE  ? FIGURE_BIT(field.index)
                    : field.role == FIELD_FLOPS ? FLOPS_BIT
                                                : 0;
@@ -63,10 +63,10 @@ static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow 
         return true;
     return *cell == '\0';
   case FIELD_KEY:
-    row->key.keys[field.index] = !*cell ? NULL
-                                 : field.index == KEY_STACK && field.is_printed
-                                     ? root_first(reading->sheets, cell)
-                                     : cell;
+    row->key.values[field.index] = !*cell ? NULL
+                                   : field.index == BY_STACK && field.is_printed
+                                       ? root_first(reading->sheets, cell)
+                                       : cell;
     return true;
   case FIELD_FIGURE:
     if (!quantity_parse(slice_of(cell), field.type, mark, &quantity))
@@ -138,7 +138,7 @@ static double excess(int64_t sum, int64_t total, int64_t rounding) {
 }
 
 // Finds the totals, and whether the rows fall short of them.
-static void check_totals(const Reading *reading, Timings *timings) {
+static void check_totals(const Reading *reading, Breakdown *timings) {
   const Sheet *sheet = reading->sheet;
   int64_t self_cpu = sum_of(reading, FIGURE_SELF_CPU, false),
           shares = sum_of(reading, FIGURE_SELF_CPU_PCT, false);
@@ -159,7 +159,7 @@ static void check_totals(const Reading *reading, Timings *timings) {
     is_cut |= excess(or_zero(done), held, device_rounding) != 0;
   if (excess(done, sheet->total_device, device_rounding) > 0)
     oddities_note(&reading->sheets->oddities, ODD_DEVICE_ROWS_EXCEED_TOTAL, sheet->lines.items[0]);
-  timings->cut_sources |= is_cut;
+  timings->cut_tables |= is_cut;
   int64_t implied = is_cut && shares > 0 ? scaled(self_cpu, 10000, shares) : self_cpu;
   add_to(&timings->totals.self_cpu,
          or_zero(sheet->total_self_cpu != BLANK ? sheet->total_self_cpu : implied));
@@ -167,28 +167,30 @@ static void check_totals(const Reading *reading, Timings *timings) {
          or_zero(sheet->total_device != BLANK ? sheet->total_device : max_i64(held, done)));
 }
 
-static void add_rows(const Reading *reading, const char *table_number, Timings *timings) {
+static void add_rows(const Reading *reading, const char *table_number, Breakdown *timings) {
   Pool cut_keys = {0};
   Vec(uint32_t) occurrences = {0};
   vec_each (row, &reading->rows) {
     if (row->is_dropped)
       continue;
-    row->key.keys[KEY_TABLE] = table_number ? table_number : row->key.keys[KEY_TABLE];
+    row->key.values[BY_TABLE] = table_number ? table_number : row->key.values[BY_TABLE];
     if (ends_with(row->key.name, "...")) {
-      uint32_t id = pool_intern(&cut_keys, &timings_row(timings, row->key)->key, sizeof(const TimingKey *));
+      uint32_t id = pool_intern(&cut_keys, &(uint32_t){breakdown_find(timings, &row->key)}, sizeof(uint32_t));
       vec_extend(&occurrences, id + 1, 0);
       row->key.occurrence = occurrences.items[id]++;
     }
-    timings_add_part(timings_row(timings, row->key), row->figures, row->flops);
+    Row part = {.flops = row->flops, .traffic = NAN, .table_parts = 1};
+    memcpy(part.figures, row->figures, sizeof part.figures);
+    breakdown_add_part(timings, breakdown_row(timings, &row->key), &part);
   }
   pool_free(&cut_keys);
   vec_free(&occurrences);
 }
 
-bool sheets_to_timings(Sheets *sheets, size_t first, size_t end, Timings *timings, Error *error) {
+bool sheets_to_timings(Sheets *sheets, size_t first, size_t end, Breakdown *timings, Error *error) {
   bool succeeded = true;
   if (end - first > 1)
-    keys_add(&timings->keys, KEY_TABLE);
+    dimensions_add(&timings->grouping.by, BY_TABLE);
   for (size_t i = first; i < end && succeeded; i++) {
     const Sheet *sheet = &sheets->list.items[i];
     Reading reading = {.sheets = sheets, .sheet = sheet, .fields = NEW_ZEROED(Field, sheet->headers.count)};
@@ -210,7 +212,7 @@ bool sheets_to_timings(Sheets *sheets, size_t first, size_t end, Timings *timing
 
 bool sheets_printed_cells(const Sheets *sheets, Table *table) {
   bool are_several = sheets->list.count > 1;
-  table_add_columns(table, &KEY_COLUMNS[KEY_TABLE], are_several);
+  table_add_columns(table, &DIMENSIONS[BY_TABLE].column, are_several);
   vec_each (sheet, &sheets->list) {
     vec_each (header, &sheet->headers) {
       Field field = field_of(slice_of(*header));

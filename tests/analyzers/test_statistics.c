@@ -1,7 +1,6 @@
 #include "analyzers/compare/gate.h"
-#include "analyzers/compare/measure.h"
 #include "analyzers/compare/statistics.h"
-#include "analyzers/durations.h"
+#include "analyzers/tables/durations.h"
 #include "tests/support/random_trace.h"
 #include "tests/support/shell.h"
 
@@ -35,22 +34,25 @@ Test(statistics, the_spread_of_calls_is_as_in_pandas) {
 }
 
 // Four runs of 20 equal rows. A run's noise is partly common to its rows and partly each row's own.
-static Side simulate(Random *random, double noise, double growth) {
-  Side side = {.has_steps = true, .views[VIEW_PLACED] = {.is_present = true, .metrics = 1}};
+static Summary simulate(Random *random, double noise, double growth) {
+  Plan plan = {0};
+  plan_add(&plan, view_by_place().grouping);
+  Summary summary;
+  summary_init(&summary, &plan);
   for (size_t run = 0; run < 4; run++) {
-    double common = noise * random_normal(random), total = 0;
+    double common = noise * random_normal(random);
+    TraceFacts *facts = summary_add_trace(&summary);
+    facts->origin.run = run;
+    facts->marks_steps = true;
+    facts->step_count = 1;
     for (int row = 0; row < 20; row++) {
-      double wall = 1e6 * (1 + growth) * exp(common + noise * random_normal(random));
-      view_row_sample(
-          side_row(&side, &side.views[VIEW_PLACED], (RowKey){.name = (char[]){(char)('a' + row), 0}}), run)
-          ->value[METRIC_WALL] = wall;
-      total += wall;
+      int64_t wall = llround(1e6 * (1 + growth) * exp(common + noise * random_normal(random)));
+      RowKey key = {(char[]){(char)('a' + row), 0}, .values[BY_RUN] = (char[]){(char)('1' + run), 0}};
+      breakdown_row(summary.breakdowns.items, &key)->figures[FIGURE_WALL] = wall;
+      add_recorded(&facts->step_totals[STEP_WALL], wall);
     }
-    side_run(&side, run)->value[RUN_STEPS] = 1;
-    side_run(&side, run)->value[RUN_WALL] = llround(total);
   }
-  measure_finish(&side);
-  return side;
+  return summary;
 }
 
 static double share_regressed(double noise, double growth) {
@@ -58,7 +60,10 @@ static double share_regressed(double noise, double growth) {
   Random random = {11};
   int regressed = 0;
   for (int trial = 0; trial < TRIALS; trial++) {
-    Side before = simulate(&random, noise, 0), after = simulate(&random, noise, growth);
+    Summary first = simulate(&random, noise, 0), second = simulate(&random, noise, growth);
+    RunSet before, after;
+    cr_assert(run_set_init(&before, &first, (RunRules){0}, &(Error){""}) &&
+              run_set_init(&after, &second, (RunRules){0}, &(Error){""}));
     Report report = {0};
     Verdict verdict = VERDICT_PASS;
     gate_add_checks(&report);
@@ -66,8 +71,10 @@ static double share_regressed(double noise, double growth) {
                            &verdict, &(Error){""}));
     regressed += verdict == VERDICT_REGRESSED;
     report_free(&report);
-    side_free(&before);
-    side_free(&after);
+    run_set_free(&before);
+    run_set_free(&after);
+    summary_free(&first);
+    summary_free(&second);
   }
   cr_log_info("noise %.2f, growth %.2f: %d of %d", noise, growth, regressed, TRIALS);
   return (double)regressed / TRIALS;

@@ -1,0 +1,29 @@
+// How an event gets its value of each dimension.
+#pragma once
+
+#include "analyzers/timeline/stacks.h"
+#include "model/breakdown.h"
+
+// What is being counted. Fields that do not apply are NONE.
+typedef struct {
+  uint32_t span;         // gives the thread and stacks: the span itself, or device work's launch
+  uint32_t op;           // gives the shapes
+  uint32_t device_event; // a row of `Trace.device`
+  uint32_t step;         // needed only for dimensions OF_STEPS
+} Subject;
+
+// One dimension's values in one trace.
+typedef struct ValueSource {
+  const char *(*value_of)(struct ValueSource *source, const Subject *subject);
+  Timeline *timeline;
+  size_t depth;            // of BY_STACK
+  const Stacks *stacks;    // if the dimension NESTS
+  Vec(const char *) known; // by an id that `value_of` chooses
+  Pool texts;
+  Buffer text;
+} ValueSource;
+
+// Fails, saying how to record it, if the trace lacks the dimension. The source then gives blanks.
+bool value_source_init(ValueSource *source, Timeline *timeline, Dimension dimension, size_t depth,
+                       Error *error);
+void value_source_free(ValueSource *source);

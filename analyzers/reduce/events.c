@@ -1,0 +1,264 @@
+// Counts spans and device work by name: the figures of timings, diff and gate.
+#include "analyzers/reduce/reducers.h"
+#include "analyzers/timeline/costs.h"
+#include "analyzers/timeline/launches.h"
+#include "analyzers/timeline/nesting.h"
+#include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/wall.h"
+
+// An amount that a span holds itself, and its ancestors in their totals.
+typedef struct {
+  uint32_t span;
+  int64_t amount;
+} Charge;
+
+typedef Vec(Charge) Charges;
+
+typedef struct {
+  RowFinder *finder;
+  const Trace *trace;
+  unsigned details;
+  const Selection *selection;
+  const Launches *launches;
+  const Nesting *nesting;
+  uint32_t *row_of_span; // NONE for a span that is not selected
+  Charges charges;       // those that are in no total yet
+  bool has_device_memory;
+} Counter;
+
+static inline int64_t *figures_of(const Counter *counter, uint32_t row) {
+  return row_finder_row(counter->finder, row)->figures;
+}
+
+static inline uint32_t span_row(Counter *counter, Subject subject) {
+  const Events *host = &counter->trace->host;
+  return row_finder_find(counter->finder, host->kind[subject.span], host->name[subject.span], subject);
+}
+
+static inline uint32_t work_row(Counter *counter, Subject subject) {
+  const Events *device = &counter->trace->device;
+  return row_finder_find(counter->finder, device->kind[subject.device_event],
+                         device->name[subject.device_event], subject);
+}
+
+static inline void count_call(Counter *counter, uint32_t position, Figure total, int64_t duration) {
+  Row *row = row_finder_row(counter->finder, position);
+  add_recorded(&row->figures[FIGURE_CALLS], COUNT_UNIT);
+  add_recorded(&row->figures[total], duration);
+  if (counter->details & WITH_DURATIONS)
+    vec_push(&row->durations, duration);
+}
+
+static void count_host(Counter *counter) {
+  const Events *host = &counter->trace->host;
+  const Nesting nesting = *counter->nesting;
+  int64_t total = 0;
+  for (uint32_t span = 0; span < host->count; span++) {
+    uint32_t row = nesting.is_folded[span] ? counter->row_of_span[nesting.parent[span]]
+                   : is_selected(counter->selection->spans, span)
+                       ? span_row(counter, subject_of_span(counter->finder, span))
+                       : NONE;
+    counter->row_of_span[span] = row;
+    if (row == NONE)
+      continue;
+    add_recorded(&figures_of(counter, row)[FIGURE_SELF_CPU], nesting.self[span]);
+    total += nesting.self[span];
+    if (!nesting.is_folded[span])
+      count_call(counter, row, FIGURE_CPU_TOTAL, host->duration[span]);
+  }
+  counter->finder->breakdown->totals.self_cpu = total;
+}
+
+// Nothing says how spans of an unknown category nest, so they have no self time.
+static void count_other(Counter *counter) {
+  RowFinder *finder = counter->finder;
+  const Events *other = &counter->trace->other;
+  for (size_t span = 0, hint = 0; span < other->count; span++)
+    if (selection_has_moment(finder->timeline, other->start[span], &hint))
+      count_call(
+          counter,
+          row_finder_find(finder, KIND_OTHER, other->name[span], subject_at(finder, other->start[span])),
+          FIGURE_CPU_TOTAL, other->duration[span]);
+}
+
+static inline void charge_span(Counter *counter, uint32_t span, Figure self, int64_t amount) {
+  Charges *charges = &counter->charges;
+  if (charges->count > 0 && vec_last(charges).span == span)
+    add_to(&vec_last(charges).amount, amount);
+  else
+    vec_push(charges, (Charge){span, amount});
+  if (counter->row_of_span[span] != NONE)
+    add_recorded(&figures_of(counter, counter->row_of_span[span])[self], amount);
+}
+
+static inline bool is_of_earlier_span(const void *charges, uint32_t a, uint32_t b) {
+  return ((const Charge *)charges)[a].span < ((const Charge *)charges)[b].span;
+}
+
+// `waiting` is in order of span. A parent is nearly always at its end or belongs there.
+static inline void pass_on(Charges *waiting, Charge charge) {
+  size_t place = waiting->count;
+  while (place > 0 && waiting->items[place - 1].span > charge.span)
+    place--;
+  if (place > 0 && waiting->items[place - 1].span == charge.span) {
+    add_to(&waiting->items[place - 1].amount, charge.amount);
+    return;
+  }
+  vec_push(waiting, charge);
+  for (size_t i = waiting->count - 1; i > place; i--)
+    waiting->items[i] = waiting->items[i - 1];
+  waiting->items[place] = charge;
+}
+
+// Runs the charges up the parents, from the last span to the first, and visits no span that holds none.
+static void count_totals(Counter *counter, Figure total) {
+  const Charge *charges = counter->charges.items;
+  size_t left = counter->charges.count;
+  uint32_t *order = rows_in_order(left);
+  sort_rows(order, left, is_of_earlier_span, charges);
+  Charges waiting = {0};
+  while (left > 0 || waiting.count > 0) {
+    while (left > 0 && (waiting.count == 0 || charges[order[left - 1]].span >= vec_last(&waiting).span))
+      pass_on(&waiting, charges[order[--left]]);
+    Charge charge = waiting.items[--waiting.count];
+    if (counter->row_of_span[charge.span] != NONE && !counter->nesting->is_folded[charge.span])
+      add_recorded(&figures_of(counter, counter->row_of_span[charge.span])[total], charge.amount);
+    if (counter->nesting->parent[charge.span] != NONE)
+      pass_on(&waiting, (Charge){counter->nesting->parent[charge.span], charge.amount});
+  }
+  counter->charges.count = 0;
+  vec_free(&waiting);
+  free(order);
+}
+
+static void count_device(Counter *counter) {
+  RowFinder *finder = counter->finder;
+  const Events *device = &counter->trace->device;
+  for (uint32_t event = 0; event < device->count; event++) {
+    if (!is_selected(counter->selection->device_events, event))
+      continue;
+    Subject subject = subject_of_work(finder, event, counter->launches->launch[event]);
+    uint32_t owner = counter->launches->owner[event];
+    int64_t duration = device->duration[event];
+    count_call(counter, work_row(counter, subject), FIGURE_DEVICE_TOTAL, duration);
+    add_to(&finder->breakdown->totals.device, duration);
+    // An annotation around several steps is outside the selection, though its launches are in it.
+    if (owner != NONE && counter->row_of_span[owner] == NONE)
+      owner = subject.span;
+    if (owner != NONE) {
+      charge_span(counter, owner, FIGURE_SELF_DEVICE, duration);
+    } else {
+      subject.device_event = NONE;
+      uint32_t row = row_finder_find_special(finder, UNATTRIBUTED_NAME, subject);
+      count_call(counter, row, FIGURE_DEVICE_TOTAL, duration);
+      add_recorded(&figures_of(counter, row)[FIGURE_SELF_DEVICE], duration);
+    }
+  }
+  count_totals(counter, FIGURE_DEVICE_TOTAL);
+}
+
+static void count_memory(Counter *counter, bool on_device) {
+  RowFinder *finder = counter->finder;
+  const Events *memory = &counter->trace->memory;
+  const uint32_t *owners = timeline_memory_owners(finder->timeline);
+  Figure self = on_device ? FIGURE_SELF_DEVICE_MEM : FIGURE_SELF_CPU_MEM,
+         total = on_device ? FIGURE_DEVICE_MEM : FIGURE_CPU_MEM;
+  for (size_t event = 0, hint = 0; event < memory->count; event++) {
+    if (memory_is_on_device(memory, event) != on_device)
+      continue;
+    counter->has_device_memory |= on_device;
+    int64_t bytes = or_zero(events_arg(memory, ARG_BYTES, event));
+    if (owners[event] != NONE) {
+      charge_span(counter, owners[event], self, bytes);
+    } else if (selection_has_moment(finder->timeline, memory->start[event], &hint)) {
+      uint32_t row =
+          row_finder_find_special(finder, LOOSE_MEMORY_NAME, subject_at(finder, memory->start[event]));
+      int64_t *figures = figures_of(counter, row);
+      add_recorded(&figures[FIGURE_CALLS], COUNT_UNIT);
+      add_recorded(&figures[self], bytes);
+      add_recorded(&figures[total], bytes);
+    }
+  }
+  count_totals(counter, total);
+}
+
+static uint32_t wall_row(Counter *counter, const WallCharge *charge) {
+  RowFinder *finder = counter->finder;
+  uint32_t step = finder->steps ? charge->step : NONE, span = charge->span;
+  if (charge->device_event != NONE) {
+    span = counter->launches->owner[charge->device_event];
+    if (span == NONE || counter->trace->host.kind[span] != KIND_OP || counter->details & WITH_WALL_TO_KERNELS)
+      return work_row(counter, (Subject){charge->span, NONE, charge->device_event, step});
+  }
+  if (span == NONE)
+    return row_finder_find_special(finder, IDLE_NAME, (Subject){NONE, NONE, NONE, step});
+  if (counter->row_of_span[span] != NONE &&
+      row_finder_step_at(finder, counter->trace->host.start[span]) == step)
+    return counter->row_of_span[span];
+  span = counter->nesting->is_folded[span] ? counter->nesting->parent[span] : span;
+  return span_row(counter, (Subject){span, span, NONE, step});
+}
+
+static void charge_wall(void *context, const WallCharge *charge) {
+  Counter *counter = context;
+  uint32_t row = wall_row(counter, charge);
+  add_recorded(&figures_of(counter, row)[FIGURE_WALL], charge->to - charge->from);
+}
+
+// Each call counts, as in PyTorch, unless it only carries out a known op around it.
+static void count_flops(Counter *counter) {
+  const SpanCosts *costs = timeline_costs(counter->finder->timeline);
+  for (uint32_t span = 0; span < counter->trace->host.count; span++) {
+    uint32_t covering = costs->covered_by[span];
+    if (costs->call[span] != NONE && counter->row_of_span[span] != NONE &&
+        !counter->nesting->is_folded[span] && (covering == NONE || covering == span))
+      add_known(&row_finder_row(counter->finder, counter->row_of_span[span])->flops,
+                costs->calls.items[costs->call[span]].cost.flops);
+  }
+}
+
+// What the trace recorded is 0, not blank, in the rows that had none of it.
+static void mark_recorded(const Counter *counter) {
+  const Trace *trace = counter->trace;
+  Breakdown *breakdown = counter->finder->breakdown;
+  bool has_memory = counter->details & WITH_MEMORY && trace->settings & SETTING_MEMORY;
+  unsigned on_all = FIGURE_BIT(FIGURE_CALLS) | (counter->details & WITH_WALL ? FIGURE_BIT(FIGURE_WALL) : 0);
+  unsigned on_host = FIGURE_BIT(FIGURE_SELF_CPU) | FIGURE_BIT(FIGURE_CPU_TOTAL);
+  if (trace->device.count > 0)
+    on_host |= FIGURE_BIT(FIGURE_SELF_DEVICE) | FIGURE_BIT(FIGURE_DEVICE_TOTAL);
+  if (has_memory)
+    on_host |= FIGURE_BIT(FIGURE_SELF_CPU_MEM) | FIGURE_BIT(FIGURE_CPU_MEM);
+  if (has_memory && (trace->device.count > 0 || counter->has_device_memory))
+    on_host |= FIGURE_BIT(FIGURE_SELF_DEVICE_MEM) | FIGURE_BIT(FIGURE_DEVICE_MEM);
+  for (size_t i = 0; i < breakdown->rows.count; i++) {
+    Kind kind = breakdown_key(breakdown, i).kind;
+    row_mark_recorded(&breakdown->rows.items[i],
+                      kind == KIND_OTHER
+                          ? on_all & FIGURE_BIT(FIGURE_WALL)
+                          : on_all | (kind_is_device(kind) ? FIGURE_BIT(FIGURE_DEVICE_TOTAL) : on_host));
+  }
+}
+
+bool count_events(RowFinder *finder, Error *error) {
+  (void)error;
+  Timeline *timeline = finder->timeline;
+  Counter counter = {
+      .finder = finder, .trace = timeline->trace, .details = finder->breakdown->grouping.details};
+  counter.launches = timeline_launches(timeline);
+  counter.nesting = timeline_nesting(timeline);
+  counter.selection = timeline_selection(timeline);
+  counter.row_of_span = NEW_ARRAY(uint32_t, counter.trace->host.count);
+  count_host(&counter);
+  count_other(&counter);
+  count_device(&counter);
+  for (int on_device = 0; on_device <= 1 && counter.details & WITH_MEMORY; on_device++)
+    count_memory(&counter, on_device);
+  vec_free(&counter.charges);
+  if (counter.details & WITH_WALL)
+    timeline_walk_wall(timeline, charge_wall, &counter);
+  if (counter.details & WITH_FLOPS)
+    count_flops(&counter);
+  mark_recorded(&counter);
+  free(counter.row_of_span);
+  return true;
+}

@@ -1,0 +1,247 @@
+// Counts time by stack: the figures of stacks, and of diff by stack. A frame that was entered, but holds no
+// selected event, has calls and nothing else.
+#include "analyzers/reduce/reducers.h"
+#include "analyzers/timeline/launches.h"
+#include "analyzers/timeline/nesting.h"
+#include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/wall.h"
+#include "model/limits.h"
+
+typedef struct {
+  RowFinder *finder;
+  Timeline *timeline;
+  const Stacks *stacks;
+  const Selection *selection;
+  size_t depth;
+  uint32_t unattributed, idle; // items after the tree's nodes
+  Rows path;
+  size_t hint;
+} Counter;
+
+static const char *item_name(const Counter *counter, uint32_t item) {
+  return item == counter->unattributed ? UNATTRIBUTED
+         : item == counter->idle       ? IDLE_ROW
+                                       : stack_tree_frame(&counter->stacks->tree, item);
+}
+
+static StackNode item_node(const Counter *counter, uint32_t item) {
+  return item < counter->unattributed ? counter->stacks->tree.nodes.items[item]
+                                      : (StackNode){EMPTY_STACK, 0, 1};
+}
+
+// Adds the frames above it too. One that is too deep counts for its ancestor.
+static uint32_t add_frame(Counter *counter, uint32_t variant, uint32_t item) {
+  uint32_t row = NONE;
+  do {
+    vec_push(&counter->path, item);
+    item = item_node(counter, item).parent;
+  } while (item != EMPTY_STACK && (row = row_finder_recall(counter->finder, variant, item)) == NONE);
+  while (counter->path.count > 0) {
+    item = counter->path.items[--counter->path.count];
+    RowKey key = item_node(counter, item).depth > counter->depth
+                     ? breakdown_key(counter->finder->breakdown, row)
+                     : (RowKey){item_name(counter, item), KIND_COUNT, .parent = row + 1};
+    row = row_finder_add(counter->finder, variant, item, key);
+  }
+  return row;
+}
+
+static inline int64_t *figures_of(Counter *counter, uint32_t item, Subject subject) {
+  uint32_t variant = row_finder_variant(counter->finder, subject),
+           row = row_finder_recall(counter->finder, variant, item);
+  return row_finder_row(counter->finder, row != NONE ? row : add_frame(counter, variant, item))->figures;
+}
+
+static inline bool has_own_row(const Counter *counter, uint32_t node) {
+  return counter->stacks->tree.nodes.items[node].depth <= counter->depth;
+}
+
+static inline void spread(Counter *counter, Subject subject, int64_t from, int64_t to, Figure figure) {
+  Stretch stretch = {subject.span, from, to, counter->hint};
+  uint32_t node;
+  int64_t duration;
+  while (stacks_take_part(counter->timeline, counter->stacks, &stretch, &node, &duration))
+    add_recorded(&figures_of(counter, node, subject)[figure], duration);
+  counter->hint = stretch.hint;
+}
+
+static void spread_self_time(Counter *counter, uint32_t span, int64_t from, int64_t to) {
+  spread(counter, subject_of_span(counter->finder, span), from, to, FIGURE_SELF_CPU);
+}
+
+// An annotation's self time is the gaps between its children, each of which may be in other Python frames.
+static void count_annotation_gaps(Counter *counter, const bool *is_spread) {
+  const Events *host = &counter->timeline->trace->host;
+  const uint32_t *parent = timeline_nesting(counter->timeline)->parent;
+  typedef struct {
+    uint32_t span;
+    int64_t covered;
+  } Open;
+  Vec(Open) open = {0};
+  for (uint32_t span = 0; span <= host->count; span++) {
+    uint32_t outer = span < host->count ? parent[span] : NONE;
+    for (; open.count > 0 && (outer == NONE || vec_last(&open).span > outer); open.count--)
+      spread_self_time(counter, vec_last(&open).span, vec_last(&open).covered,
+                       events_end(host, vec_last(&open).span));
+    if (open.count > 0 && vec_last(&open).span == outer) {
+      spread_self_time(counter, outer, vec_last(&open).covered, host->start[span]);
+      vec_last(&open).covered = events_end(host, span);
+    }
+    if (span < host->count && is_spread[span])
+      vec_push(&open, (Open){span, host->start[span]});
+  }
+  vec_free(&open);
+}
+
+static void count_host(Counter *counter) {
+  const Events *host = &counter->timeline->trace->host;
+  const int64_t *self = timeline_nesting(counter->timeline)->self;
+  const uint32_t *backward_op = counter->stacks->backward->op_around;
+  bool has_changes = counter->stacks->changes.count > 0, *is_spread = NEW_ZEROED(bool, host->count);
+  for (uint32_t span = 0; span < host->count; span++) {
+    if (!is_selected(counter->selection->spans, span))
+      continue;
+    if (has_changes && host->kind[span] == KIND_ANNOTATION && backward_op[span] == NONE) {
+      is_spread[span] = true;
+      continue;
+    }
+    uint32_t node = counter->stacks->node[span];
+    int64_t *figures = figures_of(counter, node, subject_of_span(counter->finder, span));
+    if (counter->stacks->is_call[span] && has_own_row(counter, node))
+      add_recorded(&figures[FIGURE_CALLS], COUNT_UNIT);
+    add_recorded(&figures[FIGURE_SELF_CPU], self[span]);
+    if (backward_op[span] != NONE)
+      add_recorded(&figures[FIGURE_BACKWARD_CPU], self[span]);
+  }
+  if (has_changes)
+    count_annotation_gaps(counter, is_spread);
+  free(is_spread);
+}
+
+static void count_frame_calls(Counter *counter) {
+  const Steps *steps = timeline_steps(counter->timeline);
+  const bool *selected = counter->selection->steps;
+  size_t hint = 0;
+  vec_each (call, &counter->stacks->calls) {
+    int64_t start = counter->timeline->trace->frames.start[call->row];
+    if (has_own_row(counter, call->node) &&
+        (!selected || is_selected(selected, steps_at(steps, start, &hint))))
+      add_recorded(&figures_of(counter, call->node, subject_at(counter->finder, start))[FIGURE_CALLS],
+                   COUNT_UNIT);
+  }
+}
+
+static void count_device(Counter *counter) {
+  const Events *device = &counter->timeline->trace->device;
+  const uint32_t *launches = timeline_launches(counter->timeline)->launch;
+  for (uint32_t event = 0; event < device->count; event++) {
+    if (!is_selected(counter->selection->device_events, event))
+      continue;
+    uint32_t launch = launches[event];
+    int64_t *figures =
+        figures_of(counter, launch == NONE ? counter->unattributed : counter->stacks->node[launch],
+                   subject_of_work(counter->finder, event, launch));
+    add_recorded(&figures[FIGURE_SELF_DEVICE], device->duration[event]);
+    if (launch != NONE && counter->stacks->backward->op_around[launch] != NONE)
+      add_recorded(&figures[FIGURE_BACKWARD_DEVICE], device->duration[event]);
+  }
+}
+
+static void count_memory(Counter *counter) {
+  const Events *memory = &counter->timeline->trace->memory;
+  const uint32_t *owners = timeline_memory_owners(counter->timeline);
+  for (size_t event = 0, hint = 0; event < memory->count; event++) {
+    uint32_t owner = owners[event];
+    if (owner == NONE ? !selection_has_moment(counter->timeline, memory->start[event], &hint)
+                      : !is_selected(counter->selection->spans, owner))
+      continue;
+    int64_t *figures =
+        owner == NONE
+            ? figures_of(counter, EMPTY_STACK, subject_at(counter->finder, memory->start[event]))
+            : figures_of(counter, counter->stacks->node[owner], subject_of_span(counter->finder, owner));
+    add_recorded(&figures[memory_is_on_device(memory, event) ? FIGURE_SELF_DEVICE_MEM : FIGURE_SELF_CPU_MEM],
+                 or_zero(events_arg(memory, ARG_BYTES, event)));
+  }
+}
+
+static void charge_wall(void *context, const WallCharge *charge) {
+  Counter *counter = context;
+  Subject subject = {charge->span, charge->device_event == NONE ? charge->span : NONE, charge->device_event,
+                     charge->step};
+  if (charge->span != NONE)
+    spread(counter, subject, charge->from, charge->to, FIGURE_WALL);
+  else
+    add_recorded(&figures_of(counter, charge->device_event == NONE ? counter->idle : counter->unattributed,
+                             subject)[FIGURE_WALL],
+                 charge->to - charge->from);
+}
+
+static unsigned recorded_figures(const Trace *trace, unsigned details) {
+  unsigned figures = FIGURE_BIT(FIGURE_SELF_CPU) | FIGURE_BIT(FIGURE_BACKWARD_CPU);
+  if (trace->device.count > 0)
+    figures |= FIGURE_BIT(FIGURE_SELF_DEVICE) | FIGURE_BIT(FIGURE_BACKWARD_DEVICE);
+  if (details & WITH_MEMORY && trace->memory.count > 0)
+    figures |= FIGURE_BIT(FIGURE_SELF_CPU_MEM);
+  return figures | (details & WITH_WALL ? FIGURE_BIT(FIGURE_WALL) : 0);
+}
+
+// A row comes after its parent, so one pass from the end adds every total up.
+static void count_totals(Breakdown *breakdown, unsigned recorded) {
+  static const Figure SELF[] = {FIGURE_SELF_CPU, FIGURE_SELF_DEVICE, FIGURE_WALL};
+  for (size_t i = breakdown->rows.count; i-- > 0;) {
+    Row *row = &breakdown->rows.items[i];
+    bool holds_events = false;
+    for (Figure figure = FIGURE_CALLS + 1; figure < FIGURE_COUNT; figure++)
+      holds_events |= row->figures[figure] != BLANK;
+    if (!holds_events)
+      continue;
+    row_mark_recorded(row, recorded);
+    for (size_t j = 0; j < COUNT_OF(SELF); j++)
+      add_recorded(&row->figures[STACK_TOTALS[j]], row->figures[SELF[j]]);
+    uint32_t parent = breakdown_key(breakdown, i).parent;
+    for (size_t j = 0; j < STACK_TOTAL_COUNT && parent; j++)
+      add_recorded(&breakdown->rows.items[parent - 1].figures[STACK_TOTALS[j]],
+                   row->figures[STACK_TOTALS[j]]);
+  }
+}
+
+static bool check_depth(const StackTree *tree, size_t depth, Error *error) {
+  vec_each (node, &tree->nodes)
+    if (min_size(node->depth, depth) > LIMIT_STACK_DEPTH)
+      return fail(error, "a stack is deeper than the limit of %d frames; cut it with --depth",
+                  LIMIT_STACK_DEPTH);
+  return true;
+}
+
+bool count_frames(RowFinder *finder, Error *error) {
+  Timeline *timeline = finder->timeline;
+  Breakdown *breakdown = finder->breakdown;
+  const Grouping *grouping = &breakdown->grouping;
+  Dimension nesting = grouping->nesting != DIMENSION_COUNT ? grouping->nesting
+                      : timeline->trace->is_pytorch        ? BY_ANNOTATION
+                                                           : BY_OP;
+  if (!timeline_require_frames(timeline, nesting, error)) {
+    breakdown->lacking_sources = 1;
+    return grouping->is_optional;
+  }
+  Counter counter = {.finder = finder,
+                     .timeline = timeline,
+                     .stacks = timeline_stacks(timeline, nesting),
+                     .selection = timeline_selection(timeline),
+                     .depth = grouping->depth ? grouping->depth : SIZE_MAX};
+  if (!check_depth(&counter.stacks->tree, counter.depth, error))
+    return false;
+  counter.unattributed = (uint32_t)counter.stacks->tree.nodes.count;
+  counter.idle = counter.unattributed + 1;
+  row_finder_set_item_count(finder, counter.idle + 1);
+  count_host(&counter);
+  count_frame_calls(&counter);
+  count_device(&counter);
+  if (grouping->details & WITH_MEMORY)
+    count_memory(&counter);
+  if (grouping->details & WITH_WALL)
+    timeline_walk_wall(timeline, charge_wall, &counter);
+  count_totals(breakdown, recorded_figures(timeline->trace, grouping->details));
+  vec_free(&counter.path);
+  return true;
+}

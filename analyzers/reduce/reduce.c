@@ -1,0 +1,121 @@
+#include "analyzers/reduce/reduce.h"
+
+#include "analyzers/reduce/reducers.h"
+#include "analyzers/timeline/costs.h"
+#include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/wall.h"
+#include "base/parallel.h"
+
+static CountRows *const COUNTERS[] = {[ROWS_OF_EVENTS] = count_events,
+                                      [ROWS_OF_KERNELS] = count_kernels,
+                                      [ROWS_OF_COSTS] = count_costs,
+                                      [ROWS_OF_FRAMES] = count_frames};
+
+static const struct {
+  AddRecords *add;
+  AddNeeds *needs; // may be NULL
+} RECORDERS[RECORD_TYPE_COUNT] = {
+    [RECORDS_OF_STEPS] = {add_step_records, step_records_needs},
+    [RECORDS_OF_DEVICES] = {add_device_records, NULL},
+    [RECORDS_OF_COLLECTIVES] = {add_collective_records, collective_records_needs},
+    [RECORDS_OF_HOLDERS] = {add_holder_records, holder_records_needs},
+    [RECORDS_OF_LEVELS] = {add_level_records, level_records_needs},
+};
+
+static void grouping_needs(const Grouping *grouping, TraceNeeds *needs) {
+  for (size_t i = 0; i < grouping->by.count; i++)
+    dimension_needs(grouping->by.items[i], needs);
+  if (grouping->meaning == ROWS_OF_FRAMES) {
+    backward_needs(needs);
+    if (grouping->nesting != DIMENSION_COUNT)
+      dimension_needs(grouping->nesting, needs);
+  }
+  if (grouping->meaning == ROWS_OF_KERNELS)
+    needs->args |= ARG_BIT(ARG_BYTES);
+  if (grouping->meaning == ROWS_OF_COSTS || grouping->details & WITH_FLOPS)
+    costs_needs(needs);
+  if (grouping->details & WITH_WALL)
+    wall_needs(needs);
+  if (grouping->details & WITH_MEMORY) {
+    needs->memory = true;
+    needs->args |= ARG_BIT(ARG_BYTES) | ARG_BIT(ARG_DEVICE_TYPE);
+  }
+  if (grouping->details & WITH_LAUNCH_SETTINGS)
+    needs->args |= ARG_BIT(ARG_GRID) | ARG_BIT(ARG_BLOCK) | ARG_BIT(ARG_REGISTERS) |
+                   ARG_BIT(ARG_SHARED_MEMORY) | ARG_BIT(ARG_OCCUPANCY);
+}
+
+void plan_needs(const Plan *plan, TraceNeeds *needs) {
+  for (size_t i = 0; i < plan->grouping_count; i++)
+    grouping_needs(&plan->groupings[i], needs);
+  for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
+    if (plan->records & RECORD_BIT(type) && RECORDERS[type].needs)
+      RECORDERS[type].needs(needs);
+}
+
+static void add_facts(Timeline *timeline, Summary *summary) {
+  const Trace *trace = timeline->trace;
+  TraceFacts *facts = summary_add_trace(summary);
+  facts->rank = trace->rank;
+  facts->world_size = trace->world_size;
+  facts->hardware =
+      trace->device_name ? pool_keep(&summary->texts, trace_text(trace, trace->device_name)) : NULL;
+  facts->settings = trace->settings;
+  facts->has_device = trace->device.count > 0;
+  facts->has_memory = trace->memory.count > 0;
+  facts->marks_steps = timeline_steps(timeline)->are_marked;
+  facts->step_count = (int64_t)timeline_selection(timeline)->step_count;
+  facts->elapsed = timeline_selection(timeline)->elapsed;
+}
+
+static bool fill_breakdown(Timeline *timeline, Breakdown *breakdown, Error *error) {
+  // The merge gives rows the values that a trace cannot know of itself.
+  for (Dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
+    if (dimension_is(dimension, OF_ORIGIN))
+      dimensions_remove(&breakdown->grouping.by, dimension);
+  RowFinder finder;
+  bool succeeded = row_finder_init(&finder, timeline, breakdown, error) &&
+                   COUNTERS[breakdown->grouping.meaning](&finder, error);
+  row_finder_free(&finder);
+  vec_each (row, &breakdown->rows)
+    row->trace_parts = 1;
+  breakdown->sources = 1;
+  return succeeded;
+}
+
+typedef struct {
+  Timeline *timeline;
+  Summary *summary;
+  RecordType records[RECORD_TYPE_COUNT];
+  Error *errors; // by breakdown; empty for one that succeeded
+} Reduction;
+
+static void run_task(void *context, size_t task) {
+  const Reduction *reduction = context;
+  Summary *summary = reduction->summary;
+  if (task >= summary->breakdowns.count)
+    RECORDERS[reduction->records[task - summary->breakdowns.count]].add(reduction->timeline, summary);
+  else if (fill_breakdown(reduction->timeline, &summary->breakdowns.items[task], &reduction->errors[task]))
+    reduction->errors[task].message[0] = '\0';
+}
+
+bool reduce_trace(Timeline *timeline, const Plan *plan, Summary *summary, Error *error) {
+  summary_init(summary, plan);
+  add_facts(timeline, summary);
+  Reduction reduction = {timeline, summary, .errors = NEW_ZEROED(Error, plan->grouping_count)};
+  size_t record_count = 0;
+  for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
+    if (plan->records & RECORD_BIT(type))
+      reduction.records[record_count++] = type;
+  const Trace *trace = timeline->trace;
+  parallel_for(threads_for_rows(timeline->threads, trace->host.count + trace->frames.count),
+               plan->grouping_count + record_count, run_task, &reduction);
+  size_t failed = 0;
+  while (failed < plan->grouping_count && !reduction.errors[failed].message[0])
+    failed++;
+  if (failed < plan->grouping_count)
+    *error = reduction.errors[failed];
+  free(reduction.errors);
+  return failed == plan->grouping_count;
+}

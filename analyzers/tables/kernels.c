@@ -1,0 +1,86 @@
+// tracecsv kernels: one row for each kernel, copy or memset and the op that launched it.
+#include "analyzers/classify/kernel_names.h"
+#include "analyzers/tables/tables.h"
+
+static const Column COLUMNS[] = {
+    {"name", COLUMN_TEXT, MINOR},
+    {"short_name", COLUMN_TEXT, SHOWN},
+    {"class", COLUMN_TEXT, SHOWN},
+    {"op", COLUMN_TEXT, SHOWN},
+    {"calls", COLUMN_COUNT, SHOWN},
+    {"device_total_us", COLUMN_TIME, SHOWN},
+    {"device_avg_us", COLUMN_TIME, SHOWN},
+    {"launch_delay_us", COLUMN_TIME, MINOR},
+    {"kind", COLUMN_TEXT, EXTRA},
+    {"grid", COLUMN_TEXT, EXTRA},
+    {"block", COLUMN_TEXT, EXTRA},
+    {"registers", COLUMN_INTEGER, EXTRA},
+    {"shared_memory", COLUMN_INTEGER, EXTRA},
+    {"occupancy", COLUMN_INTEGER, EXTRA},
+    {"bytes", COLUMN_INTEGER, EXTRA},
+    {"bandwidth", COLUMN_RATIO, EXTRA},
+};
+
+static bool plan_kernels(const Query *query, Plan *plan, Error *error) {
+  Split split;
+  if (!split_parse(query->by, (const char *[]){"name", NULL}, &split, error))
+    return false;
+  Grouping grouping = {ROWS_OF_KERNELS, {{BY_OP}, 1}, .depth = split.stack_frames};
+  dimensions_add_all(&grouping.by, &split.dimensions);
+  for (size_t column = KERNELS_GRID; column <= KERNELS_OCCUPANCY; column++)
+    if (query_names_column(query, COLUMNS[column].name))
+      grouping.details |= WITH_LAUNCH_SETTINGS;
+  plan_rows(query, grouping, plan);
+  return true;
+}
+
+static void set_settings(Table *table, Cell *cells, const LaunchSettings *settings) {
+  cells[KERNELS_GRID] = table_text(table, settings->grid);
+  cells[KERNELS_BLOCK] = table_text(table, settings->block);
+  cells[KERNELS_REGISTERS].number = settings->registers;
+  cells[KERNELS_SHARED_MEMORY].number = settings->shared_memory;
+  cells[KERNELS_OCCUPANCY].number = settings->occupancy;
+}
+
+// All but the sums, which may yet be divided by the steps.
+static void add_row(Table *table, const Breakdown *breakdown, size_t position) {
+  RowKey key = breakdown_key(breakdown, position);
+  const Row *row = &breakdown->rows.items[position];
+  const char *op = key.values[BY_OP];
+  int64_t calls = row->figures[FIGURE_CALLS], time = row->figures[FIGURE_DEVICE_TOTAL];
+  Cell *cells = table_add_row(table);
+  cells[KERNELS_NAME] = table_text(table, key.name);
+  cells[KERNELS_KIND].text = KIND_NAMES[key.kind];
+  cells[KERNELS_OP] = table_text(table, op);
+  cells[KERNELS_CLASS].text = kernel_class(key.name, key.kind, starts_with(op, "aten::") ? op : NULL);
+  cells[KERNELS_AVERAGE].number = scaled(time, COUNT_UNIT, calls);
+  cells[KERNELS_DELAY].number = scaled(row->figures[FIGURE_LAUNCH_DELAY], COUNT_UNIT, calls);
+  // Bytes a nanosecond are GB/s.
+  cells[KERNELS_BANDWIDTH].number = scaled(row->figures[FIGURE_COPIED_BYTES], 1000, time);
+  if (row->settings)
+    set_settings(table, cells, row->settings);
+  set_dimension_cells(table, cells + COUNT_OF(COLUMNS), &breakdown->grouping.by, 1, &key);
+}
+
+static bool tabulate(const Tabulation *job, Error *error) {
+  Breakdown *breakdown = job->breakdowns;
+  Table *table = job->table;
+  table_add_columns(table, COLUMNS, COUNT_OF(COLUMNS));
+  add_dimension_columns(table, &breakdown->grouping.by, 1);
+  table->weight = COLUMNS[KERNELS_TOTAL].name;
+  for (size_t i = 0; i < breakdown->rows.count; i++)
+    add_row(table, breakdown, i);
+  divide_by_steps(job, breakdown);
+  for (size_t i = 0; i < breakdown->rows.count; i++) {
+    const int64_t *figures = breakdown->rows.items[i].figures;
+    Cell *cells = table_row(table, i);
+    cells[KERNELS_CALLS].number = figures[FIGURE_CALLS];
+    cells[KERNELS_TOTAL].number = figures[FIGURE_DEVICE_TOTAL];
+    cells[KERNELS_BYTES].number = figures[FIGURE_COPIED_BYTES];
+  }
+  fill_short_names(table, KERNELS_NAME, KERNELS_SHORT_NAME);
+  table_sort(table, (SortKey[]){{KERNELS_TOTAL, true}, {KERNELS_NAME, false}, {KERNELS_OP, false}}, 3);
+  return require_device(job->summary, error);
+}
+
+const Tabulator KERNELS_TABLE = {plan_kernels, tabulate};

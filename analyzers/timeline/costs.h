@@ -1,0 +1,20 @@
+// The cost of each op in a trace, worked out once for each different call.
+#pragma once
+
+#include "analyzers/cost/op_cost.h"
+#include "analyzers/timeline/timeline.h"
+
+typedef struct {
+  OpCost cost;
+  char dtype[DTYPE_SIZE];
+} CallCost;
+
+typedef struct {
+  Vec(CallCost) calls;
+  uint32_t *call;       // for each row of `Trace.host`: one of `calls`, or NONE if it is no op
+  uint32_t *covered_by; // for each row: the outermost op with a known cost that it is or is in, or NONE
+} SpanCosts;
+
+void costs_needs(TraceNeeds *needs);
+// Where an op calls itself again, as under autocast, the inner call is the one that covers others.
+const SpanCosts *timeline_costs(Timeline *timeline);

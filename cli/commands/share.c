@@ -1,0 +1,6 @@
+// The commands that make small files out of large traces.
+#include "cli/commands.h"
+
+const Command SHARE_COMMANDS[] = {
+    {0},
+};

@@ -1,0 +1,48 @@
+// What `tracecsv report` shows: the analyses' tables, the findings drawn from them, and a comparison.
+#pragma once
+
+#include "model/report.h"
+
+// Each is the table of one command. Those that add up are per step.
+typedef enum {
+  PART_STEPS,
+  PART_TIMINGS,
+  PART_KERNELS,
+  PART_GPUS,
+  PART_RANKS,
+  PART_MEMORY_HOLDERS,
+  PART_MEMORY_LEVELS,
+  PART_FUNCTION_STACKS,
+  PART_MODULE_STACKS,
+  PART_ANNOTATION_STACKS,
+  PART_OP_STACKS,
+  PART_COUNT
+} Part;
+
+// The columns of the findings.
+enum {
+  FINDING_ID,
+  FINDING_TITLE,
+  FINDING_TIME,
+  FINDING_SHARE,
+  FINDING_BYTES,
+  FINDING_EVIDENCE,
+  FINDING_ADVICE
+};
+
+// All zeros is empty.
+typedef struct {
+  Buffer subject;          // the inputs, as the user named them
+  Buffer device_name;      // empty if unknown
+  Table parts[PART_COUNT]; // without rows where the traces do not record it
+  Report findings;         // its one section has a row for each, the weightiest first
+  Report verdict, change;  // of gate and of diff; empty without a baseline
+} Diagnosis;
+
+bool diagnosis_has_steps(const Diagnosis *diagnosis);
+// The mean of a column of the steps, or BLANK.
+int64_t diagnosis_step_mean(const Diagnosis *diagnosis, const char *column);
+void diagnosis_free(Diagnosis *diagnosis);
+
+// Appends "12.5 us a step (3.1%)" or "1.0 MiB a step", leaving out "a step" where there are none.
+void add_stake(Buffer *out, const Diagnosis *diagnosis, const Cell *finding);

@@ -1,0 +1,61 @@
+// The columns of the tables that breakdowns become, for the code that reads them. Records keep their own
+// columns.
+#pragma once
+
+#include "model/figure.h"
+
+// Columns for dimensions stand after the kind. Without any, figure F is at TIMINGS_FIRST_FIGURE + F.
+enum { TIMINGS_NAME, TIMINGS_KIND, TIMINGS_FIRST_FIGURE };
+
+enum {
+  STACKS_STACK,
+  STACKS_DEPTH,
+  STACKS_SELF_CPU,
+  STACKS_CPU_TOTAL,
+  STACKS_SELF_DEVICE,
+  STACKS_DEVICE_TOTAL,
+  STACKS_BACKWARD_CPU,
+  STACKS_BACKWARD_DEVICE,
+  STACKS_CALLS,
+  STACKS_SELF_WALL,
+  STACKS_WALL,
+  STACKS_FRAME
+};
+
+// Columns for further dimensions come last.
+enum {
+  KERNELS_NAME,
+  KERNELS_SHORT_NAME,
+  KERNELS_CLASS,
+  KERNELS_OP,
+  KERNELS_CALLS,
+  KERNELS_TOTAL,
+  KERNELS_AVERAGE,
+  KERNELS_DELAY,
+  KERNELS_KIND,
+  KERNELS_GRID,
+  KERNELS_BLOCK,
+  KERNELS_REGISTERS,
+  KERNELS_SHARED_MEMORY,
+  KERNELS_OCCUPANCY,
+  KERNELS_BYTES,
+  KERNELS_BANDWIDTH
+};
+
+enum { RANKS_RANK, RANKS_WALL, RANKS_COMPUTE, RANKS_COMM, RANKS_WAIT, RANKS_STRAGGLER };
+
+enum {
+  DIFF_NAME,
+  DIFF_KIND,
+  DIFF_STATUS,
+  DIFF_CALLS_BEFORE,
+  DIFF_CALLS_AFTER,
+  DIFF_BEFORE,
+  DIFF_AFTER,
+  DIFF_DELTA,
+  DIFF_DELTA_PCT,
+  DIFF_FROM_CALLS,
+  DIFF_FROM_SPEED,
+  DIFF_LOW,
+  DIFF_HIGH
+};

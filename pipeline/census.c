@@ -1,0 +1,151 @@
+#include "pipeline/census.h"
+
+#include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/steps.h"
+
+static bool check_steps(CensusEntry *entry, Timeline *timeline, bool needs_steps, Error *error) {
+  const TimelineOptions *options = timeline->options;
+  bool are_required = options->step_pattern.text || options->has_step_range;
+  if (timeline_steps(timeline)->are_marked || (!are_required && !needs_steps))
+    return true;
+  Buffer advice = {0};
+  steps_suggest_names(timeline, &advice);
+  if (options->step_pattern.text)
+    error_set(error, "no span's name matches '%s'; %s", options->step_pattern.text, buffer_text(&advice));
+  else if (are_required)
+    error_set(error, "the trace marks no steps to choose from; %s", buffer_text(&advice));
+  else
+    notes_add(&entry->notes, "the trace marks no steps, so all of it counts as one; %s",
+              buffer_text(&advice));
+  vec_free(&advice);
+  return !are_required;
+}
+
+bool census_entry_of_trace(CensusEntry *entry, Timeline *timeline, bool needs_steps, Error *error) {
+  const Steps *steps = timeline_steps(timeline);
+  entry->has_work = true;
+  entry->clues = run_clues_of(timeline);
+  vec_each (step, &steps->list)
+    if (steps->are_marked)
+      vec_push(&entry->step_numbers, step->number);
+  if (!check_steps(entry, timeline, needs_steps, error))
+    return false;
+  const Selection *selection = timeline_selection(timeline);
+  entry->selected_steps = selection->step_count;
+  entry->found_within = selection->found_within;
+  if (selection->leaves_out_warm_up)
+    notes_add(&entry->notes, "a first step that waits for the warm-up's device work is left out");
+  return true;
+}
+
+void census_entry_free(CensusEntry *entry) {
+  vec_free(&entry->clues.process);
+  vec_free(&entry->step_numbers);
+  pool_free(&entry->notes);
+}
+
+// Several traces in one input, or one file named twice, are told apart by a number.
+static const char *unique_label(Census *census, const char *label) {
+  Buffer text = {0};
+  buffer_add_utf8(&text, slice_of(label));
+  uint32_t id = pool_intern_slice(&census->files, buffer_slice(&text));
+  vec_extend(&census->uses_of_file, pool_count(&census->files), 0);
+  if (census->uses_of_file.items[id]++ > 0)
+    buffer_printf(&text, "#%zu", census->uses_of_file.items[id]);
+  const char *kept = pool_keep(&census->files, buffer_text(&text));
+  vec_free(&text);
+  return kept;
+}
+
+// Traces that get the same note may differ in its details, and one of them says enough.
+static void add_notes(Census *census, const Notes *notes) {
+  for (uint32_t i = 0; i < pool_count(notes); i++) {
+    const char *note = pool_text(notes, i);
+    size_t known = pool_count(&census->note_subjects);
+    if (pool_intern(&census->note_subjects, note, strcspn(note, ";")) == known)
+      notes_add(&census->notes, "%s", note);
+  }
+}
+
+Origin census_add(Census *census, const CensusEntry *entry, const Input *input) {
+  Origin origin = {unique_label(census, input->label), 0};
+  census->tables += entry->tables;
+  if (entry->has_work) {
+    origin.run = runs_assign(&census->runs, &entry->clues, input->subfolder);
+    census->traces++;
+    pool_intern(&census->ranks, &entry->clues.rank, sizeof entry->clues.rank);
+  }
+  vec_each (number, &entry->step_numbers)
+    pool_intern(&census->steps, (int64_t[]){(int64_t)origin.run, *number}, 2 * sizeof(int64_t));
+  census->selected_steps += entry->selected_steps;
+  census->found_within |= entry->found_within;
+  add_notes(census, &entry->notes);
+  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
+    if (census->oddities.count[oddity] == 0) {
+      census->oddities.first_place[oddity] = entry->oddities.first_place[oddity];
+      census->first_file[oddity] = origin.file;
+    }
+    census->oddities.count[oddity] += entry->oddities.count[oddity];
+  }
+  return origin;
+}
+
+bool census_check_filters(const Census *census, const TimelineOptions *options, Error *error) {
+  if (options->within && !census->found_within)
+    return fail(
+        error,
+        "no annotation or module is named '%s'; tracecsv stacks --by annotation or --by module lists them",
+        options->within);
+  if (options->has_step_range && census->selected_steps == 0)
+    return fail(error, "no step is in the range of --steps; tracecsv steps lists them");
+  return true;
+}
+
+bool census_check_whole(const Census *census, Error *error) {
+  Oddity loss = oddities_first_loss(&census->oddities);
+  return loss == ODDITY_COUNT || fail(error, "%s: %s, so it would look faster than it was; record it again",
+                                      census->first_file[loss], ODDITY_INFO[loss].description);
+}
+
+void census_add_warnings(const Census *census, Notes *warnings) {
+  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
+    const OddityInfo *info = &ODDITY_INFO[oddity];
+    uint64_t count = census->oddities.count[oddity];
+    if (count > 0)
+      notes_add(warnings, "%s: %s (%s%ju time%s, first at %s %ju)", census->first_file[oddity],
+                info->description, info->counts_at_least ? "at least " : "", (uintmax_t)count, plural(count),
+                info->place_unit, (uintmax_t)census->oddities.first_place[oddity]);
+  }
+}
+
+static void add_count(Buffer *out, const char *before, size_t count, const char *noun) {
+  buffer_printf(out, "%s%zu %s%s", before, count, noun, plural(count));
+}
+
+void census_report(const Census *census, Result *result) {
+  census_add_warnings(census, &result->warnings);
+  notes_add_all(&result->notes, &census->notes);
+  if (oddities_first_loss(&census->oddities) != ODDITY_COUNT && result->outcome == OUTCOME_DONE)
+    result->outcome = OUTCOME_INCOMPLETE;
+  if (census->traces + census->tables < 2)
+    return;
+  if (census->traces > 0) {
+    add_count(&result->counts, "read ", census->traces, "trace");
+    add_count(&result->counts, ": ", census->runs.count, "run");
+    add_count(&result->counts, ", ", pool_count(&census->ranks), "rank");
+    add_count(&result->counts, ", ", pool_count(&census->steps), "step");
+  }
+  if (census->tables > 0)
+    add_count(&result->counts, census->traces ? "; and " : "read ", census->tables, "table");
+  buffer_add(&result->counts, "\n");
+}
+
+void census_free(Census *census) {
+  runs_free(&census->runs);
+  pool_free(&census->ranks);
+  pool_free(&census->steps);
+  pool_free(&census->files);
+  vec_free(&census->uses_of_file);
+  pool_free(&census->notes);
+  pool_free(&census->note_subjects);
+}

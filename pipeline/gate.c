@@ -1,0 +1,114 @@
+// tracecsv gate.
+#include "analyzers/compare/budget_checks.h"
+#include "parsers/budgets.h"
+#include "parsers/summary/quantity.h"
+#include "pipeline/compared.h"
+
+typedef struct {
+  const Request *request;
+  GateRules rules;
+  Budgets budgets;
+  BudgetChecks checks;
+  Compared sides[2]; // the baseline, which may stay empty, and the candidate
+  Report *report;
+  Verdict verdict;
+} GateRun;
+
+static bool read_rules(GateRun *run, Error *error) {
+  const char *list = run->request->checks;
+  run->rules = (GateRules){
+      .threshold = run->request->threshold_pct / 100, .checks_time = !list, .checks_memory = !list};
+  for (Slice rest = list_items(list), check; slice_split(&rest, ',', &check);) {
+    if (slice_equals_ignoring_case(slice_trim(check), "time"))
+      run->rules.checks_time = true;
+    else if (slice_equals_ignoring_case(slice_trim(check), "memory"))
+      run->rules.checks_memory = run->rules.requires_memory = true;
+    else
+      return fail(error, "--checks takes time, memory or time,memory, not '%s'", list);
+  }
+  return true;
+}
+
+static bool add_check(GateRun *run, const Budget *budget, Error *error) {
+  BudgetCheck check;
+  Quantity bound;
+  if (!budget_check_init(&check, budget, error))
+    return false;
+  if (!quantity_parse(slice_of(budget->bound), check.type, '.', &bound) || bound.value == BLANK ||
+      strchr(budget->bound, ','))
+    return fail(error, "'%s' is no number for %s; write one such as 40, 2.5ms or 512MB", budget->bound,
+                budget->column);
+  if (check.type == COLUMN_INTEGER && !bound.has_unit && strtod(budget->bound, NULL) != (double)bound.value)
+    return fail(error, "%s is a whole number, and '%s' is not", budget->column, budget->bound);
+  check.bound = bound.value;
+  vec_push(&run->checks.list, check);
+  return true;
+}
+
+static bool read_budgets(GateRun *run, Error *error) {
+  vec_each (text, &run->request->budgets)
+    if (!budgets_add(&run->budgets, *text, error))
+      return false;
+  vec_each (path, &run->request->budget_files)
+    if (!check_not_output(*path, run->request, error) || !budgets_add_file(&run->budgets, *path, error))
+      return false;
+  vec_each (budget, &run->budgets.list) {
+    if (!add_check(run, budget, error)) {
+      error_locate(error, budget->text);
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool read_sides(GateRun *run, Error *error) {
+  const Request *request = run->request;
+  size_t count = request->inputs.count;
+  if (count != 2 && (count != 1 || run->checks.list.count == 0))
+    return fail(
+        error,
+        "gate takes BASELINE and CANDIDATE, or CANDIDATE and a --budget; put several runs in a folder");
+  Compared *first = run->sides + 2 - count;
+  for (size_t i = 0; i < count; i++) {
+    first[i].rules.is_for_gate = true;
+    if (count == 2)
+      plan_add(&first[i].summarizer.plan, view_by_place().grouping);
+    if (!compared_open_one(&first[i], request->inputs.items[i], request, error))
+      return false;
+  }
+  Summarizer *candidate = &run->sides[AFTER].summarizer;
+  budget_checks_plan(&run->checks, &candidate->plan);
+  if (run->checks.list.count > 0)
+    candidate->baseline_refusal =
+        "budgets need each step of the candidate, which a baseline file does not keep; use its traces";
+  return compared_read(first, count, request, error);
+}
+
+static bool judge(GateRun *run, Error *error) {
+  Report *report = run->report;
+  RunSet *baseline = &run->sides[BEFORE].runs, *candidate = &run->sides[AFTER].runs;
+  gate_add_checks(report);
+  if (baseline->runs.count == 0)
+    report_add_section(report, "causes", NULL, NULL, 0);
+  else if (!gate_compare(baseline, candidate, run->rules, report, &run->verdict, error))
+    return false;
+  if (!budget_checks_judge(&run->checks, candidate, report, &run->verdict, error))
+    return false;
+  gate_conclude(report, run->verdict, baseline, candidate);
+  return true;
+}
+
+bool answer_gate(const Request *request, Result *result, Error *error) {
+  GateRun run = {.request = request, .report = &result->report};
+  bool succeeded =
+      read_rules(&run, error) && read_budgets(&run, error) && read_sides(&run, error) && judge(&run, error);
+  bool is_doubtful =
+      run.verdict == VERDICT_SUSPECT || (run.verdict == VERDICT_INCONCLUSIVE && request->is_strict);
+  result->outcome = run.verdict == VERDICT_REGRESSED ? OUTCOME_REGRESSED
+                    : is_doubtful                    ? OUTCOME_SUSPECT
+                                                     : OUTCOME_DONE;
+  compared_close(run.sides, 2, result);
+  budget_checks_free(&run.checks);
+  budgets_free(&run.budgets);
+  return succeeded;
+}

@@ -1,0 +1,255 @@
+#include "pipeline/intake.h"
+
+#include "analyzers/timeline/selection.h"
+#include "base/parallel.h"
+#include "parsers/readers.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool check_not_output(const char *path, const Request *request, Error *error) {
+  struct stat target, source;
+  bool is_same = request->output_path && stat(request->output_path, &target) == 0 &&
+                 S_ISREG(target.st_mode) &&
+                 (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(path, &source)) == 0 &&
+                 source.st_dev == target.st_dev && source.st_ino == target.st_ino;
+  return !is_same || fail(error, "%s is also an input, and would be lost; choose another name for the output",
+                          request->output_path);
+}
+
+bool intake_list(Intake *intake, const Strings *paths, const Request *request, Error *error) {
+  vec_each (path, paths)
+    if (!input_list_add(&intake->inputs, *path, error))
+      return false;
+  if (paths->count == 0 && !input_list_add(&intake->inputs, "-", error))
+    return false;
+  vec_each (input, &intake->inputs.inputs)
+    if (!check_not_output(input->path, request, error))
+      return false;
+  return true;
+}
+
+bool intake_peek(Intake *intake, Error *error) {
+  Input *first = intake->inputs.inputs.items;
+  if (input_open(first, NULL, error))
+    return true;
+  error_locate(error, first->label);
+  return false;
+}
+
+void intake_close(Intake *intake, Result *result) {
+  notes_add_all(&result->warnings, &intake->inputs.warnings);
+  census_report(&intake->census, result);
+  census_free(&intake->census);
+  input_list_free(&intake->inputs);
+}
+
+// What one trace, or one input of tables, has become.
+typedef struct {
+  CensusEntry entry;
+  void *part; // NULL if there is nothing to merge
+} Piece;
+
+// The reading of one input.
+typedef struct {
+  struct Queue *queue;
+  Intake *intake;
+  Input *input;
+  size_t trace_count;
+  // The queue's lock guards the rest.
+  Vec(Piece *) pieces;
+  size_t merged;
+  bool is_done;
+  Error *failure;
+} Job;
+
+typedef struct Queue {
+  const Request *request;
+  Vec(Job) jobs;
+  unsigned threads_each;
+  size_t most_ahead; // keeps the parts that wait to be merged few
+
+  pthread_mutex_t lock;
+  pthread_cond_t advanced;
+  size_t head; // the job whose pieces may be merged
+  bool is_merging, failed;
+  Error *error;
+} Queue;
+
+static void piece_free(Piece *piece, const Consumer *consumer) {
+  if (piece->part)
+    consumer->release(piece->part);
+  free(piece->part);
+  census_entry_free(&piece->entry);
+  free(piece);
+}
+
+static bool merge_piece(const Job *job, Piece *piece, Error *error) {
+  const Consumer *consumer = &job->intake->consumer;
+  Origin origin = census_add(&job->intake->census, &piece->entry, job->input);
+  bool succeeded = !piece->part || consumer->merge(consumer->context, piece->part, origin, error);
+  piece_free(piece, consumer);
+  return succeeded;
+}
+
+// Whichever thread finds a piece at the head merges it, so none waits for its turn. Errors keep their order
+// too, so that the same input always gets the blame. Call it with the lock held.
+static void merge_in_order(Queue *queue) {
+  if (queue->is_merging)
+    return;
+  queue->is_merging = true;
+  while (!queue->failed && queue->head < queue->jobs.count) {
+    Job *job = &queue->jobs.items[queue->head];
+    if (job->merged < job->pieces.count) {
+      Piece *piece = job->pieces.items[job->merged++];
+      pthread_mutex_unlock(&queue->lock);
+      bool succeeded = merge_piece(job, piece, queue->error);
+      pthread_mutex_lock(&queue->lock);
+      queue->failed = !succeeded;
+    } else if (job->failure) {
+      *queue->error = *job->failure;
+      queue->failed = true;
+    } else if (job->is_done) {
+      queue->head++;
+    } else {
+      break;
+    }
+    if (queue->failed)
+      error_locate(queue->error, job->input->label);
+  }
+  queue->is_merging = false;
+  pthread_cond_broadcast(&queue->advanced);
+}
+
+// Takes the piece over. False if reading should stop.
+static bool hand_in(Job *job, Piece *piece, bool is_sound, Error *error) {
+  Queue *queue = job->queue;
+  if (!is_sound) {
+    piece_free(piece, &job->intake->consumer);
+    return false;
+  }
+  pthread_mutex_lock(&queue->lock);
+  vec_push(&job->pieces, piece);
+  merge_in_order(queue);
+  bool goes_on = !queue->failed;
+  pthread_mutex_unlock(&queue->lock);
+  return goes_on || fail(error, "stopped");
+}
+
+static bool refuse_empty(const Trace *trace, Error *error) {
+  Oddity loss = oddities_first_loss(&trace->oddities);
+  if (loss != ODDITY_COUNT)
+    return fail(error,
+                "no whole event could be read, so this is a damaged trace or no trace: %s (at byte %ju)",
+                ODDITY_INFO[loss].description, (uintmax_t)trace->oddities.first_place[loss]);
+  return fail(
+      error,
+      "nothing was recorded: the trace has no ops, annotations or kernels; check that the profiler was "
+      "active, and that prof.step() was called often enough for its schedule");
+}
+
+static bool reduce(const Job *job, Trace *trace, Piece *piece, Error *error) {
+  const Consumer *consumer = &job->intake->consumer;
+  Timeline timeline;
+  timeline_init(&timeline, trace, &consumer->timeline, job->queue->threads_each);
+  piece->part = memory_zeroed(1, consumer->part_size);
+  bool succeeded = census_entry_of_trace(&piece->entry, &timeline, consumer->needs_steps, error) &&
+                   consumer->reduce_trace(consumer->context, &timeline, piece->part, error);
+  timeline_free(&timeline);
+  return succeeded;
+}
+
+static bool take_trace(void *context, Trace *trace, Error *error) {
+  Job *job = context;
+  // A later trace on a pipe that is cut before its first event leaves the earlier ones standing.
+  bool is_lost = job->trace_count++ > 0 && oddities_first_loss(&trace->oddities) != ODDITY_COUNT;
+  if (!trace_has_work(trace) && !is_lost)
+    return refuse_empty(trace, error);
+  Piece *piece = NEW_ZEROED(Piece, 1);
+  bool is_sound = !trace_has_work(trace) || reduce(job, trace, piece, error);
+  piece->entry.oddities = trace->oddities;
+  return hand_in(job, piece, is_sound, error);
+}
+
+static bool take_sheets(void *context, Sheets *sheets, Error *error) {
+  Job *job = context;
+  const Consumer *consumer = &job->intake->consumer;
+  if (!consumer->reduce_sheets)
+    return fail(error,
+                "%s needs a trace, and this is a table of totals; record one with prof.export_chrome_trace()",
+                job->queue->request->command);
+  if (consumer->timeline.within || consumer->timeline.has_step_range)
+    return fail(error, "--within and --steps need a trace, and this is a table of totals");
+  Piece *piece = NEW_ZEROED(Piece, 1);
+  piece->part = memory_zeroed(1, consumer->part_size);
+  bool is_sound = consumer->reduce_sheets(consumer->context, sheets, piece->part, error);
+  piece->entry.tables = sheets->delimiter ? sheets->list.count : 1;
+  piece->entry.oddities = sheets->oddities;
+  return hand_in(job, piece, is_sound, error);
+}
+
+static void run_job(void *context, size_t index) {
+  Queue *queue = context;
+  Job *job = &queue->jobs.items[index];
+  pthread_mutex_lock(&queue->lock);
+  while (index > queue->head + queue->most_ahead && !queue->failed)
+    pthread_cond_wait(&queue->advanced, &queue->lock);
+  bool is_wanted = !queue->failed;
+  pthread_mutex_unlock(&queue->lock);
+  if (!is_wanted)
+    return;
+
+  Progress *progress = queue->request->progress;
+  Recipient recipient = {&job->intake->consumer.needs, queue->threads_each, take_trace, take_sheets, job};
+  Error error;
+  bool succeeded = input_open(job->input, progress ? &progress->bytes_read : NULL, &error) &&
+                   input_read(job->input, &recipient, &error);
+  input_close(job->input);
+
+  pthread_mutex_lock(&queue->lock);
+  job->is_done = true;
+  if (!succeeded)
+    *(job->failure = NEW_ARRAY(Error, 1)) = error;
+  merge_in_order(queue);
+  pthread_mutex_unlock(&queue->lock);
+}
+
+// Returns how many inputs to read at once.
+static size_t share_threads(Queue *queue, size_t threads) {
+  enum { SMALL_INPUT = 2 << 20, MOST_LARGE_AT_ONCE = 4, AHEAD_FOR_EACH = 8 };
+  size_t at_once = min_size(threads, queue->jobs.count);
+  vec_each (job, &queue->jobs)
+    at_once = job->input->size > SMALL_INPUT ? min_size(at_once, MOST_LARGE_AT_ONCE) : at_once;
+  at_once = max_size(at_once, 1);
+  // With few inputs each takes a second thread, so that none idles while the last is read.
+  size_t least_each = queue->jobs.count > 2 * at_once ? 1 : min_size(threads, 2);
+  queue->threads_each = (unsigned)max_size(threads / at_once, least_each);
+  queue->most_ahead = AHEAD_FOR_EACH * at_once;
+  return at_once;
+}
+
+bool intakes_read(Intake *const *intakes, size_t count, const Request *request, Error *error) {
+  Queue queue = {.request = request,
+                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                 .advanced = PTHREAD_COND_INITIALIZER,
+                 .error = error};
+  for (size_t i = 0; i < count; i++) {
+    selection_needs(&intakes[i]->consumer.timeline, &intakes[i]->consumer.needs);
+    vec_each (input, &intakes[i]->inputs.inputs) {
+      vec_push(&queue.jobs, (Job){.queue = &queue, .intake = intakes[i], .input = input});
+      if (request->progress)
+        request->progress->total_bytes += input->size;
+    }
+  }
+  parallel_for((unsigned)share_threads(&queue, request->threads), queue.jobs.count, run_job, &queue);
+  vec_each (job, &queue.jobs) {
+    while (job->merged < job->pieces.count)
+      piece_free(job->pieces.items[job->merged++], &job->intake->consumer);
+    vec_free(&job->pieces);
+    free(job->failure);
+  }
+  vec_free(&queue.jobs);
+  for (size_t i = 0; i < count && !queue.failed; i++)
+    queue.failed = !census_check_filters(&intakes[i]->census, &intakes[i]->consumer.timeline, error);
+  return !queue.failed;
+}

@@ -1,0 +1,159 @@
+// tracecsv report: one summary gives all of its tables, so the input is read only once.
+#include "analyzers/compare/diff.h"
+#include "analyzers/compare/gate.h"
+#include "analyzers/findings/findings.h"
+#include "pipeline/compared.h"
+
+#define STACKS_BY(key) \
+  { .by = (key), .metric = "wall", .per_step = true }
+
+static const struct {
+  const Tabulator *tabulator;
+  Query query;
+  bool is_required;
+  const char *if_lacking;
+} PARTS[PART_COUNT] = {
+    [PART_STEPS] = {&STEPS_TABLE, .is_required = true},
+    [PART_TIMINGS] = {&TIMINGS_TABLE, {.columns = "wall_us", .per_step = true}, .is_required = true},
+    [PART_KERNELS] = {&KERNELS_TABLE, .query = {.per_step = true}},
+    [PART_GPUS] = {.tabulator = &GPU_TABLE},
+    [PART_RANKS] = {.tabulator = &RANKS_TABLE},
+    [PART_MEMORY_HOLDERS] = {.tabulator = &MEMORY_TABLE},
+    [PART_MEMORY_LEVELS] = {&MEMORY_TABLE,
+                            {.as_timeline = true},
+                            .if_lacking =
+                                "to see memory, record with torch.profiler.profile(profile_memory=True)"},
+    [PART_FUNCTION_STACKS] = {&STACKS_TABLE, STACKS_BY("function"),
+                              .if_lacking = "to see your own code in the flame graph, record with "
+                                            "torch.profiler.profile(with_stack=True)"},
+    [PART_MODULE_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("module")},
+    [PART_ANNOTATION_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("annotation")},
+    [PART_OP_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("op")},
+};
+
+typedef struct {
+  const Request *request;
+  Compared sides[2]; // without a baseline, only the second's summarizer is used
+  size_t first_breakdown[PART_COUNT + 1];
+  Diagnosis *diagnosis;
+} Reporter;
+
+static bool plan_parts(Reporter *reporter, Error *error) {
+  Plan *plan = &reporter->sides[AFTER].summarizer.plan;
+  for (Part part = 0; part < PART_COUNT; part++) {
+    if (!PARTS[part].tabulator->plan(&PARTS[part].query, plan, error))
+      return false;
+    for (size_t i = reporter->first_breakdown[part]; i < plan->grouping_count; i++)
+      plan->groupings[i].is_optional = !PARTS[part].is_required;
+    reporter->first_breakdown[part + 1] = plan->grouping_count;
+  }
+  return true;
+}
+
+static bool read_both_sides(Reporter *reporter, Error *error) {
+  const Request *request = reporter->request;
+  Compared *sides = reporter->sides;
+  for (size_t side = 0; side < 2; side++) {
+    sides[side].rules.is_for_gate = true;
+    plan_add(&sides[side].summarizer.plan, view_by_place().grouping);
+  }
+  sides[AFTER].needs_traces = true;
+  if (!compared_open_one(&sides[BEFORE], request->baseline_path, request, error))
+    return false;
+  if (compared_is_table(&sides[BEFORE]))
+    return fail(error, "%s: --baseline takes traces or a baseline file; tracecsv diff compares tables",
+                request->baseline_path);
+  return compared_open(&sides[AFTER], &request->inputs, request, error) &&
+         compared_read(sides, 2, request, error);
+}
+
+static bool read_inputs(Reporter *reporter, Error *error) {
+  const Request *request = reporter->request;
+  if (request->baseline_path)
+    return read_both_sides(reporter, error);
+  Summarizer *summarizer = &reporter->sides[AFTER].summarizer;
+  Intake *intake = &summarizer->intake;
+  TimelineOptions options = request->timeline;
+  options.steady_steps_only = summarizer->keeps_types_apart = true;
+  summarizer_prepare(summarizer, &options, true);
+  return intake_list(intake, &request->inputs, request, error) && intakes_read(&intake, 1, request, error);
+}
+
+// A part that the traces do not record stays empty.
+static bool tabulate_part(Reporter *reporter, Summary *summary, Part part, Error *error) {
+  Diagnosis *diagnosis = reporter->diagnosis;
+  Table *table = &diagnosis->parts[part];
+  size_t first = reporter->first_breakdown[part];
+  Tabulation job = {&PARTS[part].query, summary, summary->breakdowns.items + first, table,
+                    &diagnosis->findings.notes};
+  bool is_lacking = (first < reporter->first_breakdown[part + 1] && job.breakdowns->lacking_sources > 0) ||
+                    (part == PART_RANKS && summary_rank_count(summary) < 2);
+  if (!is_lacking && PARTS[part].tabulator->tabulate(&job, error))
+    return table_check_range(table, error);
+  table_free(table);
+  if (PARTS[part].if_lacking)
+    notes_add(job.notes, "%s", PARTS[part].if_lacking);
+  return !PARTS[part].is_required;
+}
+
+static bool tabulate_parts(Reporter *reporter, Error *error) {
+  Diagnosis *diagnosis = reporter->diagnosis;
+  Summary *summary = summarizer_main_type(&reporter->sides[AFTER].summarizer);
+  if (summary_step_count(summary) == 0)
+    return fail(error, "there is no step to report on; tracecsv steps lists them");
+  vec_each (facts, &summary->traces)
+    if (diagnosis->device_name.count == 0 && facts->has_device && facts->hardware)
+      buffer_add(&diagnosis->device_name, facts->hardware);
+  for (Part part = 0; part < PART_COUNT; part++)
+    if (!tabulate_part(reporter, summary, part, error))
+      return false;
+  table_sort(&diagnosis->parts[PART_TIMINGS], &(SortKey){TIMINGS_FIRST_FIGURE + FIGURE_WALL, true}, 1);
+  return true;
+}
+
+// Sides that the gate will not judge, such as those of two machines, are still worth comparing.
+static bool compare(Reporter *reporter, Error *error) {
+  Diagnosis *diagnosis = reporter->diagnosis;
+  RunSet *before = &reporter->sides[BEFORE].runs, *after = &reporter->sides[AFTER].runs;
+  GateRules rules = {
+      .threshold = reporter->request->threshold_pct / 100, .checks_time = true, .checks_memory = true};
+  Verdict verdict = VERDICT_PASS;
+  Error refusal;
+  gate_add_checks(&diagnosis->verdict);
+  if (gate_compare(before, after, rules, &diagnosis->verdict, &verdict, &refusal)) {
+    gate_conclude(&diagnosis->verdict, verdict, before, after);
+  } else {
+    report_free(&diagnosis->verdict);
+    diagnosis->verdict = (Report){0};
+    notes_add(&diagnosis->findings.notes, "there is no verdict: %s", refusal.message);
+  }
+  View view = view_by_name();
+  return diff_sides(before, after, &view, METRIC_WALL, &diagnosis->change, error) &&
+         buffer_text(&diagnosis->change.headline);
+}
+
+// The report is passed around without what the program said on standard error.
+static void describe_inputs(Reporter *reporter) {
+  Diagnosis *diagnosis = reporter->diagnosis;
+  const Census *census = &reporter->sides[AFTER].summarizer.intake.census;
+  const Strings *paths = &reporter->request->inputs;
+  const char *first = paths->count && strcmp(paths->items[0], "-") != 0 ? paths->items[0] : "standard input";
+  buffer_add_utf8(&diagnosis->subject, slice_of(first));
+  if (paths->count > 1)
+    buffer_printf(&diagnosis->subject, " and %zu more", paths->count - 1);
+  buffer_text(&diagnosis->subject);
+  notes_add_all(&diagnosis->findings.notes, &census->notes);
+  census_add_warnings(census, &diagnosis->findings.notes);
+}
+
+bool answer_report(const Request *request, Result *result, Error *error) {
+  Reporter reporter = {.request = request, .diagnosis = &result->diagnosis};
+  bool succeeded = plan_parts(&reporter, error) && read_inputs(&reporter, error) &&
+                   tabulate_parts(&reporter, error) && (!request->baseline_path || compare(&reporter, error));
+  if (succeeded) {
+    describe_inputs(&reporter);
+    draw_findings(reporter.diagnosis);
+  }
+  compared_close(reporter.sides, 2, result);
+  return succeeded;
+}
