@@ -44,7 +44,7 @@ typedef struct {
   unsigned step_types; // the STEP_TYPE_BITs that are selected, or 0 for all
 
   LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,
-      windows, activity, costs, selection;
+      windows, activity, classes, collectives, costs, selection;
   Vec(Owned) owned;
   pthread_mutex_t lock;
   pthread_cond_t published;
