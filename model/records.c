@@ -15,6 +15,15 @@ const Column STEP_COLUMNS[STEP_COLUMN_COUNT] = {
     {"device_busy_us", COLUMN_TIME, EXTRA},
     {"copied_bytes", COLUMN_INTEGER, EXTRA},
     {"peak_cpu_mem_bytes", COLUMN_INTEGER, EXTRA},
+    {"type", COLUMN_TEXT, SHOWN},
+    {"data_us", COLUMN_TIME, SHOWN},
+    {"forward_us", COLUMN_TIME, SHOWN},
+    {"backward_us", COLUMN_TIME, SHOWN},
+    {"optimizer_us", COLUMN_TIME, SHOWN},
+    {"other_us", COLUMN_TIME, MINOR},
+    {"batch_size", COLUMN_INTEGER, EXTRA},
+    {"tokens", COLUMN_INTEGER, EXTRA},
+    {"left_out", COLUMN_TEXT, EXTRA},
     {"trace", COLUMN_INTEGER, EXTRA},
 };
 

@@ -30,6 +30,15 @@ typedef enum {
   STEP_DEVICE_BUSY,
   STEP_COPIED_BYTES,
   STEP_PEAK_CPU_MEM,
+  STEP_TYPE,
+  STEP_DATA, // the phase P is at STEP_DATA + P
+  STEP_FORWARD,
+  STEP_BACKWARD,
+  STEP_OPTIMIZER,
+  STEP_OTHER,
+  STEP_BATCH_SIZE,
+  STEP_TOKENS,
+  STEP_LEFT_OUT, // why means leave the step out, such as "warm-up"; or NULL
   STEP_TRACE,
   STEP_COLUMN_COUNT
 } StepColumn;

@@ -32,6 +32,8 @@ void summary_free(Summary *summary) {
 TraceFacts blank_facts(void) {
   TraceFacts facts = {.rank = BLANK,
                       .world_size = BLANK,
+                      .batch_size = BLANK,
+                      .tokens = BLANK,
                       .totals = {BLANK, BLANK},
                       .kernel_launches = BLANK,
                       .lost_kernels = BLANK,
@@ -86,6 +88,7 @@ void summary_merge(Summary *into, Summary *from, const Origin *origin) {
     facts->origin = origin ? *origin : facts->origin;
     facts->origin.file = pool_keep(&into->texts, facts->origin.file);
     facts->hardware = pool_keep(&into->texts, facts->hardware);
+    facts->shapes = pool_keep(&into->texts, facts->shapes);
     vec_push(&into->traces, *facts);
   }
   summary_free(from);

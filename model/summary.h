@@ -32,6 +32,10 @@ typedef struct {
   unsigned settings;        // of Setting
   bool has_device, has_memory, marks_steps;
   int64_t step_count, elapsed; // the second is the sum of the steps' host spans
+  StepRule step_rule;
+  // The workload, as the median step has it: BLANK or NULL where neither names nor shapes tell.
+  int64_t batch_size, tokens;
+  const char *shapes; // of the inputs of the step's first model op
 
   // These are BLANK without RECORDS_OF_STEPS.
   int64_t step_totals[STEP_COLUMN_COUNT]; // each figure's sum, or the highest peak

@@ -52,6 +52,13 @@ const Steps *timeline_steps(Timeline *timeline) {
   } else {
     vec_push(&steps->list, (Step){.number = BLANK, .start = trace->start, .end = trace->end});
   }
+  steps->rule = !steps->are_marked                     ? STEPS_WHOLE_TRACE
+                : timeline->options->step_pattern.text ? STEPS_NAMED
+                                                       : STEPS_MARKED;
+  vec_each (step, &steps->list) {
+    step->batch_size = step->tokens = BLANK;
+    step->first_op = NONE;
+  }
   timeline_own(timeline, steps->list.items);
   return timeline_publish(timeline, &timeline->steps, steps);
 }

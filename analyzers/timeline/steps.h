@@ -7,11 +7,14 @@ typedef struct {
   int64_t number;     // BLANK where the whole trace is the step
   int64_t start, end; // on the host
   StepType type;
+  int64_t batch_size, tokens; // or BLANK
+  uint32_t first_op;          // the row of `Trace.host` that takes the step's input, or NONE
 } Step;
 
 typedef struct {
   Vec(Step) list; // in order of time
-  bool are_marked;
+  StepRule rule;
+  bool are_marked; // or found: the rule is not STEPS_WHOLE_TRACE
 } Steps;
 
 const Steps *timeline_steps(Timeline *timeline);

@@ -4,6 +4,7 @@ void timeline_init(Timeline *timeline, Trace *trace, const TimelineOptions *opti
   *timeline = (Timeline){.trace = trace,
                          .options = options,
                          .threads = threads,
+                         .step_types = options->step_types,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .published = PTHREAD_COND_INITIALIZER};
 }

@@ -23,7 +23,9 @@ typedef struct {
   const char *within;   // keeps only what is inside this annotation or module
   bool has_step_range;
   Range step_range;
-  bool steady_steps_only;    // keeps only what is in steps, less a first one that waits for the warm-up
+  unsigned step_types;    // the STEP_TYPE_BITs to keep, or 0 for all
+  bool only_marked_steps; // finds no steps and no types, and takes each match of the pattern as a whole step
+  bool steady_steps_only; // keeps only what is in steps, less a first one that waits for the warm-up
   bool ignores_line_numbers; // in the names of frames
 } TimelineOptions;
 
@@ -44,7 +46,7 @@ typedef struct {
   unsigned step_types; // the STEP_TYPE_BITs that are selected, or 0 for all
 
   LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,
-      windows, activity, classes, collectives, costs, selection;
+      landmarks, phases, windows, activity, classes, collectives, costs, selection;
   Vec(Owned) owned;
   pthread_mutex_t lock;
   pthread_cond_t published;

@@ -1,0 +1,17 @@
+// Which phase the host is in at each moment. Device work is in the phase of its launch.
+#pragma once
+
+#include "analyzers/timeline/timeline.h"
+
+typedef struct {
+  int64_t start;
+  Phase phase;
+} PhaseChange;
+
+// In order of time. The first starts before any event.
+typedef Vec(PhaseChange) Phases;
+
+const Phases *timeline_phases(Timeline *timeline);
+
+// Leaves in `hint` the position of the next change, which also speeds up a series of calls; start it at 0.
+Phase phases_at(const Phases *phases, int64_t time, size_t *hint);
