@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <iconv.h>
 #include <limits.h>
 #include <locale.h>
 #include <pthread.h>
@@ -35,8 +36,7 @@ bool slice_split(Slice *rest, char separator, Slice *piece) {
 }
 
 bool ends_with(const char *text, const char *suffix) {
-  size_t length = strlen(text), suffix_length = strlen(suffix);
-  return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+  return slice_ends_with(slice_of(text), suffix);
 }
 
 bool contains_any(const char *text, const char *needles) {
@@ -105,24 +105,45 @@ static void load_utf8_locale(void) {
   utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 }
 
-// Text is UTF-8 whatever the user's locale. Returns the locale to restore.
-static locale_t use_utf8(void) {
+locale_t use_utf8_locale(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, load_utf8_locale);
   return uselocale(utf8_locale);
 }
 
-// The length of the character at `p`, or 0 if there is none; `width` gets its terminal cells.
-static size_t next_character(const char *p, size_t available, int *width) {
-  *width = 1;
+typedef enum { DECODE, ENCODE } Direction;
+
+// Converts one character between UTF-8 and wchar_t, and lessens both sizes. Unlike mbrtowc, iconv does this
+// with no locale installed.
+static void convert(Direction direction, const void *in, size_t *in_size, void *out, size_t *out_size) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static iconv_t converters[2];
+  pthread_mutex_lock(&lock);
+  if (!converters[direction])
+    converters[direction] =
+        direction == DECODE ? iconv_open("WCHAR_T", "UTF-8") : iconv_open("UTF-8", "WCHAR_T");
+  iconv(converters[direction], &(char *){(char *)in}, in_size, &(char *){out}, out_size);
+  pthread_mutex_unlock(&lock);
+}
+
+// The length of the character at `p`, or 0 if there is none.
+static size_t next_character(const char *p, size_t available, wchar_t *character) {
+  *character = (unsigned char)*p;
   if ((signed char)*p >= 0)
     return *p != '\0';
-  locale_t previous = use_utf8();
-  wchar_t character = 0;
-  size_t length = mbrtowc(&character, p, available, &(mbstate_t){0});
-  *width = abs(wcwidth(character));
+  size_t left = available;
+  convert(DECODE, p, &left, character, &(size_t){sizeof *character});
+  return *character <= 0x10FFFF ? available - left : 0;
+}
+
+// Where no UTF-8 locale is installed, every character counts as one cell.
+static size_t cells_of(wchar_t character) {
+  if (character < 0x80)
+    return 1;
+  locale_t previous = use_utf8_locale();
+  int cells = abs(wcwidth(character));
   uselocale(previous);
-  return length <= 4 && character <= 0x10FFFF ? length : 0;
+  return (size_t)cells;
 }
 
 const char *buffer_set_path(Buffer *buffer, const char *folder, const char *name) {
@@ -135,8 +156,8 @@ bool buffer_add_utf8(Buffer *buffer, Slice bytes) {
   bool valid = true;
   const char *copied = bytes.begin;
   for (const char *p = bytes.begin; p < bytes.end;) {
-    int width;
-    size_t length = (signed char)*p > 0 ? 1 : next_character(p, (size_t)(bytes.end - p), &width);
+    wchar_t character;
+    size_t length = (signed char)*p > 0 ? 1 : next_character(p, (size_t)(bytes.end - p), &character);
     p += length;
     if (length == 0) {
       buffer_add_slice(buffer, (Slice){copied, p});
@@ -151,10 +172,10 @@ bool buffer_add_utf8(Buffer *buffer, Slice bytes) {
 
 void buffer_add_code_point(Buffer *buffer, uint32_t code_point) {
   char bytes[MB_LEN_MAX];
-  locale_t previous = use_utf8();
-  size_t length = wcrtomb(bytes, (wchar_t)code_point, &(mbstate_t){0});
-  uselocale(previous);
-  if (code_point == 0 || length > sizeof bytes)
+  size_t room = sizeof bytes;
+  convert(ENCODE, &(wchar_t){(wchar_t)code_point}, &(size_t){sizeof(wchar_t)}, bytes, &room);
+  size_t length = sizeof bytes - room;
+  if (code_point == 0 || length == 0)
     buffer_add(buffer, REPLACEMENT_CHARACTER);
   else
     buffer_append(buffer, bytes, length);
@@ -175,11 +196,12 @@ void buffer_add_printable(Buffer *buffer, const char *text) {
 size_t text_width(const char *text, size_t limit, size_t *bytes) {
   size_t width = 0, offset = 0;
   while (text[offset]) {
-    int cells;
-    size_t length = next_character(text + offset, strnlen(text + offset, 4), &cells);
-    if (width + (size_t)cells > limit)
+    wchar_t character;
+    size_t length = next_character(text + offset, strnlen(text + offset, 4), &character);
+    size_t cells = length ? cells_of(character) : 1;
+    if (width + cells > limit)
       break;
-    width += (size_t)cells;
+    width += cells;
     offset += length ? length : 1;
   }
   if (bytes)

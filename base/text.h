@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 
+#include <locale.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -26,6 +27,11 @@ static inline size_t slice_length(Slice slice) {
 
 static inline bool slice_starts_with(Slice slice, const char *prefix) {
   return slice_length(slice) >= strlen(prefix) && memcmp(slice.begin, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool slice_ends_with(Slice slice, const char *suffix) {
+  size_t length = strlen(suffix);
+  return slice_length(slice) >= length && memcmp(slice.end - length, suffix, length) == 0;
 }
 
 static inline bool slice_equals(Slice slice, const char *text) {
@@ -94,6 +100,8 @@ bool buffer_add_utf8(Buffer *buffer, Slice bytes);
 void buffer_add_code_point(Buffer *buffer, uint32_t code_point);
 // Appends `text` with control characters spelled out (\n, \x1b), so that a terminal shows them.
 void buffer_add_printable(Buffer *buffer, const char *text);
+// Switches this thread to a UTF-8 locale, if one is installed. Returns the one to give back to uselocale.
+locale_t use_utf8_locale(void);
 // The terminal cells that the longest prefix of at most `limit` cells takes; `bytes` gets its length.
 size_t text_width(const char *text, size_t limit, size_t *bytes);
 

@@ -9,6 +9,11 @@ enum {
   LIMIT_DISTINCT_TEXT_BYTES = 256 * MIB,
   LIMIT_THREADS = 2000000,
   LIMIT_EVENTS = 2000000000,
+  LIMIT_EXPANSION = 2000, // unpacked bytes for each packed one, once there are more than
+  EXPANSION_FREE_BYTES = 1024 * MIB,
+  LIMIT_WINDOW_BITS = 30, // of zstd's window and xz's dictionary
+  LIMIT_PACKINGS = 8,     // compressions and archives, one inside the other
+  LIMIT_ARCHIVE_MEMBERS = 1000000,
   LIMIT_LINE_BYTES = 64 * MIB, // of a log
   LIMIT_CSV_BYTES = 256 * MIB,
   LIMIT_SUMMARY_ROWS = 1000000, // of the printed tables or the CSV in one input

@@ -1,14 +1,14 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/inflater_[a-z]+\\.c$")
-tracecsv_target(STATIC parsers SOURCES ${sources} USES model lib::jansson lib::csv)
-target_link_libraries(parsers PUBLIC lib::sqlite3 lib::z)
+list(FILTER sources EXCLUDE REGEX "/codec_gzip_[a-z]+\\.c$")
+tracecsv_target(STATIC parsers SOURCES ${sources}
+  USES model lib::jansson lib::csv lib::sqlite3 lib::archive lib::zstd lib::lzma lib::z)
 
 if(TARGET lib::isal)
-  target_sources(parsers PRIVATE input/inflater_isal.c)
+  target_sources(parsers PRIVATE input/codec_gzip_isal.c)
   target_link_libraries(parsers PUBLIC lib::isal)
 else()
   message(STATUS "Without ISA-L (libisal-dev): zlib will inflate, at about a third of the speed")
-  target_sources(parsers PRIVATE input/inflater_zlib.c)
+  target_sources(parsers PRIVATE input/codec_gzip_zlib.c)
 endif()
 
 # The matcher is compiled a second time, for AVX2; the program chooses at run time.

@@ -1,17 +1,20 @@
 #include "parsers/input_list.h"
 
-#include <dirent.h>
+#include "base/parallel.h"
+#include "parsers/folder.h"
+#include "parsers/profile_files.h"
+#include "parsers/trace_files.h"
+
 #include <errno.h>
-#include <sys/stat.h>
 
 bool input_open(Input *input, atomic_uint_fast64_t *bytes_read, Error *error) {
   if (input->source) {
-    input->source->bytes_read = bytes_read;
+    source_outermost(input->source)->progress = bytes_read;
     return true;
   }
   input->source = NEW_ZEROED(Source, 1);
   return source_open(input->source, input->path, bytes_read, error) &&
-         detect_format(input->source, &input->format, error);
+         detect_input(input->source, &input->format, error);
 }
 
 void input_close(Input *input) {
@@ -21,97 +24,77 @@ void input_close(Input *input) {
   input->source = NULL;
 }
 
-static void add_file(InputList *list, const char *path, size_t subfolder, off_t size) {
-  char *copy = text_copy(path);
+static void add_file(InputList *list, const FoundFile *file) {
+  char *copy = text_copy(file->path);
   vec_push(&list->inputs, (Input){.path = copy,
-                                  .label = strcmp(path, "-") == 0 ? "stdin" : copy,
-                                  .subfolder = subfolder,
-                                  .size = (uint64_t)size});
+                                  .label = strcmp(copy, "-") == 0 ? "stdin" : copy,
+                                  .subfolder = file->subfolder,
+                                  .size = S_ISREG(file->status.st_mode) ? (uint64_t)file->status.st_size : 0,
+                                  .is_capture = file->is_capture});
 }
 
-// A file that is named like a trace but is empty or unreadable counts too: its error must not go unseen.
-static bool holds_trace(const char *path, const char *name) {
-  enum { HEAD = 2 << 10, LONG_HEAD = 1 << 20 };
-  Input input = {.path = (char *)path};
-  Error ignored;
-  bool is_readable = input_open(&input, NULL, &ignored),
-       is_trace = is_readable && !input.format.reader->is_guess;
-  for (size_t length = HEAD;
-       is_readable && input.format.type == INPUT_TRACE && !is_trace && length <= LONG_HEAD; length *= 8) {
-    Slice head;
-    is_readable = source_peek(input.source, length, &head, &ignored);
-    is_trace = is_readable && (slice_find(head, "\"traceEvents\"") || slice_find(head, "\"schemaVersion\"") ||
-                               slice_find(head, "\"ph\""));
-  }
-  bool is_empty_or_packed = !is_readable && !input.format.is_other_json && strstr(name, ".json");
-  input_close(&input);
-  return is_trace || is_empty_or_packed ||
-         (strstr(name, "pt.trace.json") && !ends_with(name, ".csv") && !ends_with(name, ".txt"));
-}
-
-typedef struct Visit {
-  const char *path;
-  struct stat status;
-  const struct Visit *outer;
-} Visit;
-
-static bool is_a_loop(const Visit *visit) {
-  for (const Visit *outer = visit->outer; outer; outer = outer->outer)
-    if (outer->status.st_dev == visit->status.st_dev && outer->status.st_ino == visit->status.st_ino)
-      return true;
-  return false;
-}
-
-static int is_visible(const struct dirent *entry) {
-  return entry->d_name[0] != '.';
-}
-
-static bool add_folder(InputList *list, const Visit *folder, Error *error) {
-  struct dirent **entries;
-  int count = scandir(folder->path, &entries, is_visible, versionsort);
-  if (count < 0)
-    return fail(error, "%s: cannot list the folder: %s", folder->path, strerror(errno));
-  size_t before = list->inputs.count, subfolder = folder->outer ? ++list->subfolders : 0;
-  Buffer path = {0};
-  bool succeeded = true;
-  for (int wants_folders = 0; wants_folders <= 1 && list->inputs.count == before; wants_folders++) {
-    for (int i = 0; i < count && succeeded; i++) {
-      Visit entry = {.path = buffer_set_path(&path, folder->path, entries[i]->d_name), .outer = folder};
-      bool is_broken_link = stat(entry.path, &entry.status) != 0;
-      if (wants_folders && S_ISDIR(entry.status.st_mode) && !is_a_loop(&entry))
-        succeeded = add_folder(list, &entry, error);
-      else if (!wants_folders && (is_broken_link || S_ISREG(entry.status.st_mode)) &&
-               holds_trace(entry.path, entries[i]->d_name))
-        add_file(list, entry.path, subfolder, entry.status.st_size);
+// Adds the files, with one input for each profile.
+static void add_profiles(InputList *list, const FolderSearch *search) {
+  Profiles profiles = {0};
+  vec_each (file, &search->files)
+    profiles_note(&profiles, file->path);
+  vec_each (file, &search->files) {
+    Profile *whole;
+    if (!profiles_choose(&profiles, file->path, &whole))
+      continue;
+    if (whole && whole->holder != NONE) {
+      Input *input = &list->inputs.items[whole->holder];
+      vec_push(&input->parts, text_copy(file->path));
+      input->size += (uint64_t)file->status.st_size;
+      continue;
     }
+    if (whole)
+      whole->holder = (uint32_t)list->inputs.count;
+    add_file(list, file);
   }
-  for (int i = 0; i < count; i++)
-    free(entries[i]);
-  free(entries);
-  vec_free(&path);
+  profiles_free(&profiles);
+}
+
+static bool add_folder(InputList *list, const char *path, Error *error) {
+  FolderSearch search = {list->threads ? list->threads : processor_count(), list->subfolders,
+                         .warnings = &list->warnings};
+  bool succeeded =
+      folder_search(&search, path, error) &&
+      (search.files.count > 0 ||
+       fail(error,
+            "%s: no traces in this folder or its subfolders; to read tables or CSVs, name the files%s%s",
+            path, pool_count(&list->warnings) ? "; " : "",
+            pool_count(&list->warnings) ? pool_text(&list->warnings, 0) : ""));
+  add_profiles(list, &search);
+  list->subfolders = search.subfolders;
+  vec_each (file, &search.files)
+    free(file->path);
+  vec_free(&search.files);
   return succeeded;
 }
 
 bool input_list_add(InputList *list, const char *path, Error *error) {
-  Visit named = {.path = path};
+  FoundFile named = {.path = (char *)path};
   if (strcmp(path, "-") != 0 && stat(path, &named.status) != 0)
     return fail(error, "%s: cannot open: %s", path, strerror(errno));
-  if (!S_ISDIR(named.status.st_mode)) {
-    add_file(list, path, 0, S_ISREG(named.status.st_mode) ? named.status.st_size : 0);
-    return true;
-  }
-  size_t before = list->inputs.count;
-  return add_folder(list, &named, error) &&
-         (list->inputs.count > before ||
-          fail(error,
-               "%s: no traces in this folder or its subfolders; to read tables or CSVs, name the files",
-               path));
+  if (S_ISDIR(named.status.st_mode))
+    return add_folder(list, path, error);
+  Input *last = list->inputs.count ? &vec_last(&list->inputs) : NULL;
+  if (last && are_parts_of_one_trace(last->path, path)) // as a shell's * gives them
+    vec_push(&last->parts, text_copy(path));
+  else
+    add_file(list, &named);
+  return true;
 }
 
 void input_list_free(InputList *list) {
   vec_each (input, &list->inputs) {
     input_close(input);
     free(input->path);
+    vec_each (part, &input->parts)
+      free(*part);
+    vec_free(&input->parts);
+    pool_free(&input->warnings);
   }
   vec_free(&list->inputs);
   pool_free(&list->warnings);

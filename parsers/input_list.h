@@ -1,5 +1,4 @@
-// Turns the paths that a user named into files to read: a folder stands for the traces in it or, only if it
-// has none, those in its subfolders.
+// Turns the paths that a user named into inputs to read. A folder stands for the traces in it.
 #pragma once
 
 #include "base/notes.h"
@@ -10,12 +9,16 @@ typedef struct {
   const char *label; // for messages
   size_t subfolder;  // 0 unless it was found in a subfolder of a named folder
   uint64_t size;     // 0 if unknown
+  bool is_capture;   // it was found in capture_traces/ beside other traces, whose graphs it explains
+  Vec(char *) parts; // more files of the same trace
   Source *source;    // once opened
   InputFormat format;
+  Notes warnings; // once read: of files in an archive that were passed over
 } Input;
 
 // All zeros is empty.
 typedef struct {
+  unsigned threads; // for looking into a folder's files; 0 for one on each processor
   Vec(Input) inputs;
   size_t subfolders;
   Notes warnings; // of files in a folder that were passed over

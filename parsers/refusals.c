@@ -9,20 +9,9 @@ static const struct {
   size_t length;
   const char *message;
 } SIGNATURES[] = {
-    {SIGNATURE("\xFD"
-               "7zXZ"),
-     "this is compressed with xz; pipe it in: xzcat FILE | tracecsv"},
-    {SIGNATURE("\x28\xB5\x2F\xFD"), "this is compressed with zstd; pipe it in: zstdcat FILE | tracecsv"},
     {SIGNATURE("BZh91AY"), "this is compressed with bzip2; pipe it in: bzcat FILE | tracecsv"},
     {SIGNATURE("\x04\x22\x4D\x18"), "this is compressed with lz4; pipe it in: lz4cat FILE | tracecsv"},
-    {SIGNATURE("\x1F\x8B"), "this is gzipped twice; pipe it in: zcat FILE | tracecsv"},
-    {SIGNATURE("PK\x03\x04"),
-     "this is a zip archive, an Excel workbook or a saved model; unzip it, or save it as CSV"},
     {SIGNATURE("\xD0\xCF\x11\xE0"), "this is an Excel workbook; save it as CSV"},
-    {SIGNATURE("\xFF\xFE"),
-     "this is UTF-16 text; save it as UTF-8, or pipe it in: iconv -f UTF-16 -t UTF-8 FILE | tracecsv"},
-    {SIGNATURE("\xFE\xFF"),
-     "this is UTF-16 text; save it as UTF-8, or pipe it in: iconv -f UTF-16 -t UTF-8 FILE | tracecsv"},
     {SIGNATURE("NVIDIA Tegra Profiler"),
      "this is an Nsight Systems report; read it with nsys stats, or record with torch.profiler"},
     {SIGNATURE("NVR\0"),
@@ -41,22 +30,20 @@ static bool is_binary(Slice start) {
 }
 
 bool refuse_binary(Slice head, Error *error) {
-  enum { TAR_MARK_OFFSET = 257, SAMPLE = 256 };
+  enum { SAMPLE = 256 };
   size_t length = slice_length(head);
   for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
     if (length >= SIGNATURES[i].length && memcmp(head.begin, SIGNATURES[i].bytes, SIGNATURES[i].length) == 0)
       return fail(error, "%s", SIGNATURES[i].message);
-  if (length > TAR_MARK_OFFSET && slice_starts_with((Slice){head.begin + TAR_MARK_OFFSET, head.end}, "ustar"))
-    return fail(error, "this is a tar archive; unpack it, or pipe it in: tar -xOf FILE | tracecsv");
   if (slice_find(head, "\"traceEvents\"") ||
       !is_binary((Slice){head.begin, head.begin + (length < SAMPLE ? length : SAMPLE)}))
     return true;
   if (length >= 4 && !head.begin[0] == !head.begin[2] && !head.begin[1] == !head.begin[3] &&
       !head.begin[0] != !head.begin[1])
-    return fail(
-        error,
-        "this is UTF-16 text; save it as UTF-8, or pipe it in: iconv -f UTF-16%s -t UTF-8 FILE | tracecsv",
-        head.begin[0] ? "LE" : "BE");
+    return fail(error,
+                "this is UTF-16 text with no byte order mark; save it as UTF-8, or pipe it in: iconv -f "
+                "UTF-16%s -t UTF-8 FILE | tracecsv",
+                head.begin[0] ? "LE" : "BE");
   if (*head.begin == '\n')
     return fail(error,
                 "this looks like a protobuf, such as a Perfetto trace or an .xplane.pb; convert it with "

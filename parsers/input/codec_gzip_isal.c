@@ -1,32 +1,27 @@
-#include "parsers/input/inflater.h"
+#include "parsers/input/codec.h"
 
 #include <isa-l/igzip_lib.h>
 
-struct Inflater {
+typedef struct {
   struct inflate_state state;
   // isal_inflate forgets its place in a header that comes in pieces, so the header is read apart.
   struct isal_gzip_header header;
   bool header_is_read;
-};
+} Inflater;
 
 const char INFLATER_NAME[] = "ISA-L";
 
-Inflater *inflater_new(void) {
-  return NEW_ARRAY(Inflater, 1);
-}
-
-void inflater_free(Inflater *inflater) {
-  free(inflater);
-}
-
-void inflater_start_member(Inflater *inflater) {
+static void *start(void *context) {
+  Inflater *inflater = context ? context : NEW_ARRAY(Inflater, 1);
   isal_inflate_init(&inflater->state);
   inflater->state.crc_flag = ISAL_GZIP_NO_HDR_VER;
   isal_gzip_header_init(&inflater->header);
   inflater->header_is_read = false;
+  return inflater;
 }
 
-InflateStatus inflater_run(Inflater *inflater, Slice *input, char **out, const char *out_end) {
+static DecodeStatus run(void *context, Slice *input, char **out, const char *out_end) {
+  Inflater *inflater = context;
   struct inflate_state *state = &inflater->state;
   state->next_in = (uint8_t *)input->begin;
   state->avail_in = (uint32_t)slice_length(*input);
@@ -38,6 +33,8 @@ InflateStatus inflater_run(Inflater *inflater, Slice *input, char **out, const c
   input->begin = (const char *)state->next_in;
   *out = (char *)state->next_out;
   if (status < 0)
-    return INFLATE_DAMAGED;
-  return state->block_state == ISAL_BLOCK_FINISH ? INFLATE_MEMBER_ENDED : INFLATE_GOES_ON;
+    return DECODE_DAMAGED;
+  return state->block_state == ISAL_BLOCK_FINISH ? DECODE_STREAM_ENDED : DECODE_GOES_ON;
 }
+
+const Codec GZIP_CODEC = {"gzip", is_gzip, start, free, .run = run};
