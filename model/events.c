@@ -45,6 +45,14 @@ void events_set_arg(Events *events, Arg arg, size_t row, int64_t value) {
   events->args[arg][row] = value;
 }
 
+void events_drop_args(Events *events, uint64_t args) {
+  for (uint64_t rest = events->present_args & args; rest; rest &= rest - 1) {
+    free(events->args[__builtin_ctzll(rest)]);
+    events->args[__builtin_ctzll(rest)] = NULL;
+  }
+  events->present_args &= ~args;
+}
+
 void events_copy_row(Events *events, size_t row, const Events *from, size_t from_row) {
   events->start[row] = from->start[from_row];
   events->duration[row] = from->duration[from_row];

@@ -42,7 +42,9 @@ typedef enum {
   ARG_GROUP_SIZE,
   ARG_LAUNCH_BYTES,   // of a ROCm runtime call that copies
   ARG_AWAITED_RECORD, // of a sync: the correlation of the call that recorded its event, or -1
-  ARG_FIRST_TEXT,     // from here on a value is the id of a string
+  ARG_STEP,           // this and the next serve the builder, and are gone from a finished trace
+  ARG_RANK,
+  ARG_FIRST_TEXT, // from here on a value is the id of a string
   ARG_SHAPES = ARG_FIRST_TEXT,
   ARG_TYPES,
   ARG_CONCRETE_INPUTS,
@@ -60,7 +62,10 @@ typedef enum {
   ARG_LAUNCH_KERNEL,  // of a ROCm runtime call: the kernel's name
   ARG_LAUNCH_STREAM,  // likewise: the stream's address
   ARG_AWAITED_STREAM, // of a sync, or "-1"
-  ARG_FIRST_CUSTOM,   // keys that the user named
+  ARG_COPY_DETAILS,   // these three serve the builder too
+  ARG_FILL_DETAILS,
+  ARG_KERNEL_DETAILS,
+  ARG_FIRST_CUSTOM, // keys that the user named
   ARG_LIMIT = 64
 } Arg;
 
@@ -96,6 +101,7 @@ static inline size_t events_add(Events *events) {
 }
 
 void events_set_arg(Events *events, Arg arg, size_t row, int64_t value);
+void events_drop_args(Events *events, uint64_t args);
 // Overwrites a row with another, of the same table or not.
 void events_copy_row(Events *events, size_t row, const Events *from, size_t from_row);
 // Keeps the given rows, in the given order.

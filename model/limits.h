@@ -8,6 +8,7 @@ enum {
   LIMIT_DISTINCT_TEXTS = 4000000, // in one trace
   LIMIT_DISTINCT_TEXT_BYTES = 256 * MIB,
   LIMIT_THREADS = 2000000,
+  LIMIT_RANKS = 16384, // in one merged file
   LIMIT_EVENTS = 2000000000,
   LIMIT_EXPANSION = 2000, // unpacked bytes for each packed one, once there are more than
   EXPANSION_FREE_BYTES = 1024 * MIB,

@@ -9,6 +9,9 @@ const OddityInfo ODDITY_INFO[ODDITY_COUNT] = {
     [ODD_UNREAD_TEXT] = {"passed over text after a trace that is not another trace", .place_unit = "byte",
                          .loses_data = true},
     [ODD_LOST_ROW] = {"lost table rows that are cut or garbled", .place_unit = "line", .loses_data = true},
+    [ODD_EVENT_CAP] = {"the trace stops at the million events that JAX and TensorFlow write as JSON; read "
+                       "the .xplane.pb beside it",
+                       .place_unit = "byte", .loses_data = true},
     [ODD_BARE_QUOTES] = {"repaired events with unescaped quotes or damaged args", .place_unit = "byte"},
     [ODD_BAD_ESCAPE] = {"took backslashes literally in text with an invalid escape", .place_unit = "byte"},
     [ODD_BAD_BYTES] = {"repaired text with control bytes or invalid UTF-8", .place_unit = "byte"},
@@ -21,11 +24,10 @@ const OddityInfo ODDITY_INFO[ODDITY_COUNT] = {
     [ODD_WHOLE_GRAPH] = {"CUDA graphs were traced whole, so each replay is one kernel; to see inside, record "
                          "with nsys profile --cuda-graph-trace=node",
                          .place_unit = "record"},
-    [ODD_STRAY_END] = {"left out E events that end nothing", .place_unit = "byte"},
-    [ODD_UNCLOSED_BEGIN] = {"left out B events that never end", .place_unit = "byte"},
+    [ODD_STRAY_END] = {"left out ends (ph E or e) that end nothing", .place_unit = "byte"},
+    [ODD_UNCLOSED_BEGIN] = {"left out spans (ph B or b) that never end", .place_unit = "byte"},
     [ODD_NEGATIVE_DURATION] = {"left out events with a negative duration", .place_unit = "byte"},
     [ODD_ZERO_STAMP] = {"left out events with ts 0, far before all others", .place_unit = "byte"},
-    [ODD_ASYNC_SPAN] = {"left out async spans (ph b or S), which belong to no thread", .place_unit = "byte"},
     [ODD_SHARED_CORRELATION] =
         {"launches share a correlation id, so its device work goes to the latest before it",
          .place_unit = "id"},

@@ -17,6 +17,8 @@ void builder_init(TraceBuilder *builder, const Recipient *recipient) {
                                        [KIND_MEMSET] = &trace->device,
                                        [KIND_OTHER] = &trace->other,
                                        [ROLE_UNKNOWN] = &builder->unknown,
+                                       [ROLE_COMMAND] = &trace->device,
+                                       [ROLE_END] = &builder->ends,
                                        [ROLE_FRAME] = &trace->frames,
                                        [ROLE_SYNC] = &trace->syncs,
                                        [ROLE_OVERHEAD] = &trace->overheads,
@@ -36,6 +38,8 @@ void builder_init(TraceBuilder *builder, const Recipient *recipient) {
 void builder_free(TraceBuilder *builder) {
   trace_free(&builder->trace);
   events_free(&builder->unknown);
+  events_free(&builder->ends);
+  vec_free(&builder->pid_ranks);
   vec_free(&builder->marks);
   vec_free(&builder->text);
 }
@@ -93,6 +97,12 @@ void builder_name_thread(TraceBuilder *builder, Slice pid, Slice tid, Slice name
   set_name(builder, (Thread){process, label(builder, tid)}, name);
 }
 
+void builder_set_rank(TraceBuilder *builder, Slice pid, int64_t rank) {
+  uint32_t process = label(builder, pid);
+  vec_extend(&builder->pid_ranks, (size_t)process + 1, BLANK);
+  builder->pid_ranks.items[process] = rank;
+}
+
 bool builder_check_times(TraceBuilder *builder, int64_t start, int64_t duration) {
   if (duration < 0 || duration >= TIME_LIMIT || start >= TIME_LIMIT || start <= -TIME_LIMIT) {
     builder_note(builder, duration < 0 ? ODD_NEGATIVE_DURATION : ODD_LOST_EVENT);
@@ -143,6 +153,22 @@ EventRef builder_begin(TraceBuilder *builder, unsigned role, Event event) {
 
 EventRef builder_end(TraceBuilder *builder, Event event) {
   return add_mark(builder, ROLE_END, event, event.thread);
+}
+
+// An id belongs to its process. The top bit keeps these lanes apart from those of threads.
+static EventRef add_async_mark(TraceBuilder *builder, unsigned role, Event event) {
+  uint64_t lane = hash_mix((uint64_t)event.id, trace_thread(&builder->trace, event.thread).pid) | (uint64_t)1
+                                                                                                      << 63;
+  event.id = BLANK;
+  return add_mark(builder, role, event, lane);
+}
+
+EventRef builder_begin_async(TraceBuilder *builder, Event event) {
+  return add_async_mark(builder, KIND_OTHER, event);
+}
+
+EventRef builder_end_async(TraceBuilder *builder, Event event) {
+  return add_async_mark(builder, ROLE_END, event);
 }
 
 bool builder_check_limits(const TraceBuilder *builder, Error *error) {

@@ -44,8 +44,9 @@ typedef struct {
 
   // The rest is the builder's own. Until the trace is finished, a row's `kind` holds its role.
   Events *tables[ROLE_COUNT]; // NULL for a role that is not needed
-  Events unknown;
-  unsigned roles; // ROLE_BITs of all events, kept or not
+  Events unknown, ends;
+  Vec(int64_t) pid_ranks; // by label
+  unsigned roles;         // ROLE_BITs of all events, kept or not
   Vec(Mark) marks;
   int64_t earliest_nonzero, latest_nonzero;
   bool has_zero_stamp, has_left_out_rows;
@@ -66,6 +67,10 @@ uint32_t builder_numbered_thread(TraceBuilder *builder, int64_t pid, int64_t tid
 // Names may come before or after their events.
 void builder_name_process(TraceBuilder *builder, Slice pid, Slice name);
 void builder_name_thread(TraceBuilder *builder, Slice pid, Slice tid, Slice name);
+
+// With several ranks, the trace is handed over once for each. A device must then have a pid of its own in
+// each.
+void builder_set_rank(TraceBuilder *builder, Slice pid, int64_t rank);
 
 // Whether events of this role are kept. A reader that skips the others says so with builder_saw.
 static inline bool builder_keeps(const TraceBuilder *builder, unsigned role) {
@@ -104,7 +109,8 @@ static inline EventRef builder_add(TraceBuilder *builder, unsigned role, Event e
   return (EventRef){table, (uint32_t)row};
 }
 
-// Set only the args that dialect_wanted_args gives. From ARG_FIRST_TEXT on, `value` is from builder_text.
+// Set only the args that dialect_wanted_args gives, and ARG_RANK. From ARG_FIRST_TEXT on, `value` is from
+// builder_text.
 static inline void builder_set_arg(EventRef event, Arg arg, int64_t value) {
   if (event.table)
     events_set_arg(event.table, arg, event.row, value);
@@ -116,8 +122,12 @@ void builder_set_end(TraceBuilder *builder, EventRef span, int64_t end);
 void builder_leave_unended(TraceBuilder *builder, EventRef span);
 
 // A span whose end comes apart from it. In order of time, an end closes the innermost open span of its
-// thread, or a nearby one of its name if it has one (else pass 0). Durations are ignored.
+// thread, or a nearby one of its name if it has one (else pass 0). Durations are ignored. The end's args go
+// to the span.
 EventRef builder_begin(TraceBuilder *builder, unsigned role, Event event);
 EventRef builder_end(TraceBuilder *builder, Event event);
+// The same for a span that belongs to no thread, and so is of KIND_OTHER. It pairs by `event.id`.
+EventRef builder_begin_async(TraceBuilder *builder, Event event);
+EventRef builder_end_async(TraceBuilder *builder, Event event);
 
 bool builder_check_limits(const TraceBuilder *builder, Error *error);

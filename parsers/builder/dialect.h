@@ -6,6 +6,7 @@
 // What an event is to the builder. The first values are those of Kind.
 typedef enum {
   ROLE_UNKNOWN = KIND_COUNT, // a span of no known category: the trace as a whole decides what it is
+  ROLE_COMMAND,              // in a device's queue: its name tells a kernel from a copy or a wait
   ROLE_FRAME,                // a Python call
   ROLE_SYNC,                 // the device's record of a wait
   ROLE_OVERHEAD,             // of the profiler or the driver
@@ -26,6 +27,8 @@ typedef enum {
 unsigned dialect_role_of_category(Slice category);
 // The role that a name such as "[memory]" gives an instant, or adds to an op; else ROLE_IGNORED.
 unsigned dialect_role_of_name(Slice name);
+// The Kind of device work that was filed as KIND_KERNEL or ROLE_COMMAND.
+unsigned dialect_role_of_work(unsigned filed_as, const char *name);
 // Whether flows of this category lead from forward to backward ops.
 bool dialect_is_backward_flow(Slice category);
 // The legacy autograd profiler tells host from device by pid alone. ROLE_UNKNOWN for any other pid.

@@ -2,6 +2,8 @@
 
 #include "model/event_order.h"
 #include "parsers/builder/pairs.h"
+#include "parsers/builder/placing.h"
+#include "parsers/builder/ranks.h"
 
 static const int64_t HOUR = (int64_t)3600 * 1000 * 1000 * 1000;
 
@@ -38,30 +40,20 @@ static void drop_impossible(TraceBuilder *builder, Events *events) {
     refile(builder, events);
 }
 
-// Spans of no known category are set apart in PyTorch's traces. In others they are the ops.
-static void place_unknown_spans(TraceBuilder *builder) {
+static void apply_dialect(TraceBuilder *builder) {
   Trace *trace = &builder->trace;
-  Events *unknown = &builder->unknown;
-  const unsigned PYTORCH_ROLES =
-      ROLE_BIT(ROLE_FRAME) | ROLE_BIT(ROLE_SYNC) | ROLE_BIT(ROLE_OVERHEAD) | ROLE_BIT(ROLE_BOOKKEEPING);
-  trace->is_pytorch = trace->host.count + trace->device.count > 0 || builder->roles & PYTORCH_ROLES;
-  uint8_t *implied = NEW_ARRAY(uint8_t, pool_count(&trace->threads));
-  for (uint32_t thread = 0; thread < pool_count(&trace->threads); thread++)
-    implied[thread] = (uint8_t)dialect_role_of_pid(trace_pid(trace, thread));
-  for (size_t row = 0; row < unknown->count; row++)
-    trace->is_pytorch |= (unknown->kind[row] = implied[unknown->thread[row]]) != ROLE_UNKNOWN;
-  free(implied);
-  for (size_t row = 0; row < unknown->count; row++)
-    if (unknown->kind[row] == ROLE_UNKNOWN)
-      unknown->kind[row] = trace->is_pytorch ? KIND_OTHER : KIND_OP;
-  if (unknown->count > 0 && trace->host.count == 0) { // most will stay there, so nothing need be copied
+  place_unknown_spans(builder);
+  if (builder->unknown.count > 0 && trace->host.count == 0) { // most will stay there, so need no copying
     events_free(&trace->host);
-    trace->host = *unknown;
-    *unknown = (Events){0};
+    trace->host = builder->unknown;
+    builder->unknown = (Events){0};
     refile(builder, &trace->host);
   }
-  refile(builder, unknown);
-  events_free(unknown);
+  refile(builder, &builder->unknown);
+  events_free(&builder->unknown);
+  classify_device_work(builder);
+  if (builder->roles & ROLE_BIT(ROLE_COMMAND))
+    refile(builder, &trace->device);
 }
 
 static void sort_tables(Trace *trace, unsigned threads) {
@@ -107,28 +99,70 @@ static bool measure(Trace *trace, Error *error) {
   return true;
 }
 
-static bool finish(TraceBuilder *builder, Error *error) {
+static void settle_roles(TraceBuilder *builder) {
   Trace *trace = &builder->trace;
   pair_marks(builder);
   drop_impossible(builder, &builder->unknown);
   for (size_t i = 0; i < TRACE_TABLE_COUNT; i++)
     if (&trace->tables[i] != &trace->flow_starts && &trace->tables[i] != &trace->flow_ends)
       drop_impossible(builder, &trace->tables[i]);
-  place_unknown_spans(builder);
+  apply_dialect(builder);
   if (builder->roles & ROLE_BIT(ROLE_FRAME))
     trace->settings |= SETTING_STACKS;
   if (trace->memory.count > 0)
     trace->settings |= SETTING_MEMORY;
   if (builder->member)
     trace->member = builder_text(builder, slice_of(builder->member));
-  sort_tables(trace, builder->recipient->threads);
-  return measure(trace, error);
+}
+
+static bool give(TraceBuilder *builder, Error *error) {
+  const Recipient *recipient = builder->recipient;
+  Trace *trace = &builder->trace;
+  for (size_t i = 0; i < TRACE_TABLE_COUNT; i++)
+    events_drop_args(&trace->tables[i], ARG_BIT(ARG_RANK));
+  size_copies(builder);
+  sort_tables(trace, recipient->threads);
+  return measure(trace, error) && recipient->take_trace(recipient->context, trace, error);
+}
+
+static void swap_events(Trace *a, Trace *b) {
+  Trace held = *a;
+  memcpy(a->tables, b->tables, sizeof a->tables);
+  a->threads = b->threads;
+  memcpy(b->tables, held.tables, sizeof b->tables);
+  b->threads = held.threads;
+}
+
+// Each rank's events stand in for the whole's in turn, so that all share its names and metadata.
+static bool give_each_rank(TraceBuilder *builder, Error *error) {
+  Trace *trace = &builder->trace;
+  RankSplit split;
+  bool taken = rank_split_start(&split, builder, error);
+  trace->is_merged = split.ranks.count > 1;
+  if (split.ranks.count == 1 && trace->rank == BLANK)
+    trace->rank = split.ranks.items[0];
+  taken = taken && (trace->is_merged || give(builder, error));
+  for (size_t i = 0; taken && trace->is_merged && i < split.ranks.count; i++) {
+    Trace part = {0};
+    trace->rank = split.ranks.items[i];
+    rank_split_take(&split, builder, trace->rank, &part);
+    swap_events(trace, &part);
+    taken = give(builder, error);
+    swap_events(trace, &part);
+    trace_free(&part);
+    trace->oddities = (Oddities){0}; // they count once
+  }
+  rank_split_free(&split);
+  return taken;
 }
 
 bool builder_hand_over(TraceBuilder *builder, Error *error) {
   const Recipient *recipient = builder->recipient;
-  bool taken = builder_check_limits(builder, error) && finish(builder, error) &&
-               recipient->take_trace(recipient->context, &builder->trace, error);
+  bool taken = builder_check_limits(builder, error);
+  if (taken) {
+    settle_roles(builder);
+    taken = give_each_rank(builder, error);
+  }
   uint64_t number = builder->number;
   const char *member = builder->member, *place_unit = builder->place_unit;
   builder_free(builder);

@@ -54,6 +54,10 @@ static void read_host_name(Trace *trace, const json_t *name) {
   trace->host_name = text_or_empty(trace, name);
 }
 
+static void read_schema(Trace *trace, const json_t *version) {
+  trace->has_schema = json_is_integer(version);
+}
+
 static void read_base_time(Trace *trace, const json_t *time) {
   if (json_integer_value(time) > 0 && json_integer_value(time) < TIME_LIMIT)
     trace->base_time = json_integer_value(time);
@@ -71,7 +75,7 @@ static const struct {
     {"record_shapes", .setting = SETTING_SHAPES},
     {"profile_memory", .setting = SETTING_MEMORY},
     {"with_stack", .setting = SETTING_STACKS},
-    {.key = "schemaVersion"},
+    {"schemaVersion", .read = read_schema},
     {.key = "traceEvents"},
     {.key = "traceName"},
     {.key = "displayTimeUnit"},

@@ -7,9 +7,20 @@ static bool mark_precedes(const void *context, uint32_t a, uint32_t b) {
   return marks[a].lane != marks[b].lane ? marks[a].lane < marks[b].lane : marks[a].time < marks[b].time;
 }
 
-static void end_span(const Mark *begin, const Mark *end) {
-  if (begin->event.table)
-    begin->event.table->duration[begin->event.row] = end->time - begin->time;
+static void end_span(const TraceBuilder *builder, const Mark *begin, const Mark *end) {
+  EventRef span = begin->event;
+  if (!span.table)
+    return;
+  span.table->duration[span.row] = end->time - begin->time;
+  uint64_t args = end->event.table ? end->event.table->present_args : 0;
+  if (args)
+    args &= dialect_wanted_args(span.table->kind[span.row], builder->needs);
+  for (; args; args &= args - 1) {
+    Arg arg = (Arg)__builtin_ctzll(args);
+    int64_t value = events_arg(end->event.table, arg, end->event.row);
+    if (value != BLANK)
+      builder_set_arg(span, arg, value);
+  }
 }
 
 static uint32_t take_partner(Rows *open, const Mark *marks, const Mark *end) {
@@ -39,7 +50,7 @@ void pair_marks(TraceBuilder *builder) {
     } else if (open.count == 0) {
       oddities_note(&builder->trace.oddities, ODD_STRAY_END, mark->place);
     } else {
-      end_span(&marks[take_partner(&open, marks, mark)], mark);
+      end_span(builder, &marks[take_partner(&open, marks, mark)], mark);
     }
     if (i + 1 < count && marks[order[i + 1]].lane == mark->lane)
       continue;
@@ -52,4 +63,5 @@ void pair_marks(TraceBuilder *builder) {
   vec_free(&open);
   free(order);
   vec_free(&builder->marks);
+  events_free(&builder->ends);
 }

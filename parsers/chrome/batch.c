@@ -6,7 +6,7 @@
 void batch_restart(Batch *batch, Slice text, uint64_t first_byte) {
   batch->text = text;
   batch->first_byte = first_byte;
-  batch->events.count = batch->args.count = batch->lane_names.count = 0;
+  batch->event_count = batch->events.count = batch->args.count = batch->lane_names.count = 0;
   batch->roles = 0;
   batch->oddities = (Oddities){0};
 }
@@ -38,6 +38,9 @@ bool batch_fill_hole(Batch *batch, RawEvent *event, Hole hole) {
     return parse_time(hole.text, &event->duration);
   case HOLE_ID:
     event->id = json_value_integer(hole.text);
+    break;
+  case HOLE_ASYNC_ID:
+    event->id ^= (int64_t)hash_text_64(hole.text);
     break;
   case HOLE_PID:
     batch->pid = hole.text;

@@ -36,7 +36,8 @@ typedef struct {
   Vec(RawEvent) events;
   Vec(RawArg) args; // those of each event in turn
   Vec(LaneName) lane_names;
-  unsigned roles; // ROLE_BITs of all events, kept or not
+  size_t event_count; // kept or not, but without metadata
+  unsigned roles;     // ROLE_BITs of all events, kept or not
   Oddities oddities;
 
   // The thread of the event in hand.
@@ -56,6 +57,7 @@ typedef enum {
   HOLE_START,
   HOLE_DURATION,
   HOLE_ID,
+  HOLE_ASYNC_ID, // of any form; it is hashed into the id
   HOLE_PID,
   HOLE_TID,
   HOLE_NUMBER_ARG,
@@ -73,6 +75,13 @@ typedef struct {
 // Drops the events, and takes new text that starts at `first_byte` of the input.
 void batch_restart(Batch *batch, Slice text, uint64_t first_byte);
 void batch_free(Batch *batch);
+
+static inline uint64_t hash_text_64(Slice text) {
+  uint64_t hash = slice_length(text);
+  for (const char *p = text.begin; p < text.end; p++)
+    hash = hash_mix(hash, (unsigned char)*p);
+  return hash;
+}
 
 // Stores one value of the event in hand. False if it is a time that cannot be used.
 bool batch_fill_hole(Batch *batch, RawEvent *event, Hole hole);

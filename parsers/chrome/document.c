@@ -45,7 +45,8 @@ static Outcome refuse_depth(const Pass *pass) {
   return FAILED;
 }
 
-static bool check_has_events(const Document *document, Error *error) {
+static bool close_trace(Document *document, Error *error) {
+  feed_end_trace(&document->feed);
   bool follows_a_trace =
       document->builder->number > 1 && document->builder->trace.oddities.count[ODD_CUT_SHORT];
   if (!document->has_events && !follows_a_trace)
@@ -56,7 +57,7 @@ static bool check_has_events(const Document *document, Error *error) {
 }
 
 static bool hand_over(Document *document, Error *error) {
-  bool taken = check_has_events(document, error) && builder_hand_over(document->builder, error);
+  bool taken = close_trace(document, error) && builder_hand_over(document->builder, error);
   document->is_bare_array = document->has_events = document->trace_is_ready = false;
   return taken;
 }
@@ -335,5 +336,5 @@ bool document_end(Document *document, bool source_was_cut, Error *error) {
     oddities_note(&document->builder->trace.oddities, ODD_CUT_SHORT, end);
   else if (is_open_array)
     oddities_note(&document->builder->trace.oddities, ODD_OPEN_ARRAY, end);
-  return check_has_events(document, error);
+  return close_trace(document, error);
 }

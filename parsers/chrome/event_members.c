@@ -3,8 +3,8 @@
 enum { REPAIR_ATTEMPTS = 16, NO_REPAIR = -1 };
 
 MemberKey member_key(Slice key) {
-  static const char *const READ[] = {"ph", "cat", "name", "pid", "tid", "ts", "dur", "id", "args"};
-  static const char *const UNUSED[] = {"s", "bp", "tts", "tdur", "cname", "sf", "scope", "id2", "bind_id"};
+  static const char *const READ[] = {"ph", "cat", "name", "pid", "tid", "ts", "dur", "id", "id2", "args"};
+  static const char *const UNUSED[] = {"s", "bp", "tts", "tdur", "cname", "sf", "scope", "bind_id"};
   for (MemberKey known = 0; known < MEMBER_UNUSED; known++)
     if (slice_equals(key, READ[known]))
       return known;
@@ -37,12 +37,15 @@ static ScanStatus check_value_end(const EventMembers *event, JsonCursor after, b
   return key == MEMBER_UNUSED || (key < MEMBER_UNUSED && !event->value[key].begin) ? SCAN_OK : SCAN_DAMAGED;
 }
 
-// A repaired value must not have swallowed another event. A label may quote one, but only whole.
+// A repaired value must not have swallowed another event. A label may look like one, but an object with a
+// thread as well is one that another writer put there.
 static bool is_certain(Slice value) {
   if (has_zeroed_bytes(value))
     return false;
   if (!slice_find(value, "\"ph\"") && !slice_find(value, "\"ts\""))
     return true;
+  if (slice_find(value, "\"pid\"") || slice_find(value, "\"tid\""))
+    return false;
   int depth = 0;
   bool has_object = false;
   for (const char *p = value.begin; p < value.end && depth >= 0; p++) {

@@ -12,6 +12,7 @@ typedef enum {
   MEMBER_TS,
   MEMBER_DUR,
   MEMBER_ID,
+  MEMBER_ID2,
   MEMBER_ARGS,
   MEMBER_UNUSED, // a key of the trace format that no analysis reads
   MEMBER_FOREIGN,

@@ -1,11 +1,15 @@
 #include "parsers/chrome/feed.h"
 
+#include "base/sort.h"
+#include "parsers/builder/xla.h"
 #include "parsers/chrome/json_text.h"
 
 void feed_free(Feed *feed) {
   for (size_t i = 0; i < COUNT_OF(feed->texts); i++)
     vec_free(&feed->texts[i]);
   vec_free(&feed->members.members);
+  vec_free(&feed->escaped);
+  pool_free(&feed->literals);
 }
 
 static Slice decode(Buffer *text, Slice value) {
@@ -20,6 +24,12 @@ static void decode_value(Feed *feed, Slice value, Translation *translation) {
   text->count = 0;
   translation->repair = (uint8_t)json_value_text(value, text);
   translation->id = builder_text(feed->builder, buffer_slice(text));
+  if (*value.begin == '"' && memchr(value.begin, '\\', slice_length(value)) && slice_find(value, ".py(")) {
+    size_t known = pool_count(&feed->literals);
+    uint32_t literal = pool_intern_slice(&feed->literals, json_unquoted(value));
+    if (literal == known)
+      vec_push(&feed->escaped, (EscapedName){translation->id, pool_text(&feed->literals, literal)});
+  }
 }
 
 static inline uint32_t translate_value(Feed *feed, Batch *batch, uint32_t value) {
@@ -79,16 +89,14 @@ static inline EventRef add_event(Feed *feed, Batch *batch, const RawEvent *raw) 
       raw->name == NONE ? ROLE_IGNORED : batch->value_translations.items[raw->name].named_role;
   if (raw->phase == PHASE_INSTANT && named_role != ROLE_ALLOCATION && named_role != ROLE_FAILED_ALLOCATION)
     return (EventRef){0};
-  if (raw->phase == PHASE_ASYNC || raw->duration < 0) {
-    builder_note(builder, raw->phase == PHASE_ASYNC ? ODD_ASYNC_SPAN : ODD_NEGATIVE_DURATION);
-    return (EventRef){0};
-  }
   Event event = {raw->start, raw->duration, raw->id, .thread = translate_thread(feed, batch, raw->thread)};
   event.name = translate_value(feed, batch, raw->name);
   if (raw->phase == PHASE_BEGIN)
     return builder_begin(builder, raw->role, event);
   if (raw->phase == PHASE_END)
     return builder_end(builder, event);
+  if (is_async(raw->phase))
+    return (raw->phase == PHASE_ASYNC_BEGIN ? builder_begin_async : builder_end_async)(builder, event);
   if (named_role == ROLE_COMM_CALL && raw->role == KIND_OP && builder_keeps(builder, ROLE_COMM_CALL))
     add_comm_call(feed, batch, raw, event);
   return builder_add(builder, raw->phase == PHASE_INSTANT ? named_role : raw->role, event);
@@ -108,6 +116,9 @@ bool feed_batch(Feed *feed, Batch *batch, Error *error) {
   oddities_merge(&builder->trace.oddities, &batch->oddities);
   builder_saw(builder, batch->roles);
 
+  feed->event_count += batch->event_count;
+  feed->name_count += batch->lane_names.count;
+
   size_t next_arg = 0;
   vec_each (raw, &batch->events) {
     builder->place = batch->first_byte + raw->offset;
@@ -124,4 +135,41 @@ bool feed_batch(Feed *feed, Batch *batch, Error *error) {
     name_lane(feed, lane);
   builder->place = batch->first_byte;
   return builder_check_limits(builder, error);
+}
+
+// No file's name holds a line feed or a tab, so "torch\nn" shows raw backslashes as well as an invalid
+// escape.
+static bool has_raw_backslashes(const Feed *feed) {
+  const Trace *trace = &feed->builder->trace;
+  bool found = trace->oddities.count[ODD_BAD_ESCAPE] > 0;
+  for (size_t row = 0; !found && row < trace->frames.count; row++)
+    found = strpbrk(trace_text(trace, trace->frames.name[row]), "\b\f\n\r\t");
+  return found;
+}
+
+// A writer that leaves one path's backslashes raw leaves them all so, also those that look like escapes.
+static void restore_backslashes(Feed *feed) {
+  Trace *trace = &feed->builder->trace;
+  if (feed->escaped.count == 0 || !has_raw_backslashes(feed))
+    return;
+  uint32_t *restored = rows_in_order(pool_count(&trace->strings));
+  vec_each (name, &feed->escaped)
+    restored[name->decoded] = builder_text(feed->builder, slice_of(name->literal));
+  for (size_t row = 0; row < trace->frames.count; row++)
+    trace->frames.name[row] = restored[trace->frames.name[row]];
+  int64_t *stacks = trace->host.args[ARG_CALL_STACK];
+  for (size_t row = 0; stacks && row < trace->host.count; row++)
+    stacks[row] = stacks[row] == BLANK ? BLANK : restored[stacks[row]];
+  free(restored);
+}
+
+void feed_end_trace(Feed *feed) {
+  enum { XLA_CAP = 1000000 };
+  restore_backslashes(feed);
+  // Each name comes with a sort index, and the list ends in an empty event.
+  if (feed->event_count <= XLA_CAP + 1 && feed->event_count + 2 * feed->name_count >= XLA_CAP &&
+      xla_wrote(&feed->builder->trace))
+    builder_note(feed->builder, ODD_EVENT_CAP);
+  feed->event_count = feed->name_count = feed->escaped.count = 0;
+  pool_free(&feed->literals);
 }

@@ -53,11 +53,17 @@ static inline uint64_t braces_and_oddities(Vector bytes) {
          vector_find(bytes, '\0');
 }
 
+static inline bool opens_args(const char *brace, const char *earliest) {
+  const char *key = brace - (brace[-1] == ' ') - strlen("\"args\":");
+  return key >= earliest && memcmp(key, "\"args\":", strlen("\"args\":")) == 0;
+}
+
 // Skips to the brace that closes the object. A brace after an odd number of quotes is in a string, or the
-// quotes are broken; telling which is left to the slow way, so damage cannot swallow the next event.
+// quotes are broken, and an object other than the args may be an event that was written into this one.
+// Telling which is left to the slow way, so that damage cannot swallow an event.
 ALWAYS_INLINE const char *skip_members(const char *p) {
-  enum { MOST_OBJECTS = 16 };
-  for (int quotes = 0, depth = 0, objects = 0;;) {
+  const char *begin = p;
+  for (int quotes = 0, depth = 0;;) {
     Vector bytes = vector_load(p);
     uint64_t stops = braces_and_oddities(bytes);
     quotes += __builtin_popcountll(vector_find(bytes, '"') & before_first_bit(stops));
@@ -73,7 +79,7 @@ ALWAYS_INLINE const char *skip_members(const char *p) {
     } else if (*p == '}') {
       if (depth-- == 0)
         return p;
-    } else if (*p == '{' && objects++ < MOST_OBJECTS) {
+    } else if (*p == '{' && depth == 0 && opens_args(p, begin)) {
       depth++;
     } else {
       return NULL;
@@ -277,6 +283,7 @@ const char *MATCH_EVENTS(Templates *templates, Batch *batch, const char *p, cons
       event->thread = batch_intern_thread(batch);
     event->offset = (uint32_t)(p - batch->text.begin);
     batch->events.count += template->is_kept;
+    batch->event_count++;
     batch->roles |= ROLE_BIT(event->role);
     previous = template;
     p = end;

@@ -26,7 +26,10 @@ Meaning meaning_of(Slice phase, Slice category, const TraceNeeds *needs) {
     return (Meaning){PHASE_IGNORED, ROLE_IGNORED, .reads_category = needs->flows};
   case 'b':
   case 'S':
-    return (Meaning){PHASE_ASYNC, KIND_OTHER, .is_kept = true};
+    return (Meaning){PHASE_ASYNC_BEGIN, KIND_OTHER, .is_kept = true, .reads_category = true};
+  case 'e':
+  case 'F':
+    return (Meaning){PHASE_ASYNC_END, ROLE_END, .is_kept = true, .reads_category = true};
   case 'M':
     return (Meaning){PHASE_METADATA, ROLE_IGNORED, .is_kept = false};
   default:

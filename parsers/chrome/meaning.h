@@ -7,7 +7,8 @@ typedef enum {
   PHASE_SPAN,
   PHASE_BEGIN,
   PHASE_END,
-  PHASE_ASYNC,
+  PHASE_ASYNC_BEGIN,
+  PHASE_ASYNC_END,
   PHASE_INSTANT, // its name gives its role
   PHASE_FLOW,
   PHASE_METADATA,
@@ -19,5 +20,9 @@ typedef struct {
   bool is_kept;        // else only its role is noted
   bool reads_category; // else the phase alone decided
 } Meaning;
+
+static inline bool is_async(unsigned phase) {
+  return phase == PHASE_ASYNC_BEGIN || phase == PHASE_ASYNC_END;
+}
 
 Meaning meaning_of(Slice phase, Slice category, const TraceNeeds *needs);

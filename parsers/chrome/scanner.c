@@ -62,10 +62,12 @@ static void take_event(Scanner *scanner, const char *separator, const char *brac
   batch->pid = members->value[MEMBER_PID];
   batch->tid = members->value[MEMBER_TID];
   RawEvent fixed = {.id = BLANK, .name = NONE, .phase = meaning.phase, .role = meaning.role};
+  if (is_async(meaning.phase)) // an id belongs to its category
+    fixed.id = (int64_t)hash_mix(hash_text_64(members->value[MEMBER_CAT]), 0);
   fixed.thread = meaning.is_kept ? batch_intern_thread(batch) : 0;
   RawEvent event = fixed;
   size_t first_arg = batch->args.count;
-  bool is_usable = members->value[MEMBER_TS].begin || !meaning.is_kept || meaning.phase == PHASE_ASYNC;
+  bool is_usable = members->value[MEMBER_TS].begin || !meaning.is_kept;
   vec_each (hole, &scanner->holes)
     is_usable &= batch_fill_hole(batch, &event, *hole);
   if (!is_usable) {
@@ -81,6 +83,8 @@ static void take_event(Scanner *scanner, const char *separator, const char *brac
     vec_push(&batch->events, event);
   if (meaning.phase == PHASE_METADATA)
     take_lane_name(batch, members);
+  else
+    batch->event_count++;
   if (members->was_repaired)
     note(scanner, ODD_BARE_QUOTES, brace);
   else if (members->forgave || separator_is_odd)

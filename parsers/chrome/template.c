@@ -4,10 +4,21 @@ static void add_hole(Holes *holes, HoleType type, int arg, Slice text) {
   vec_push(holes, (Hole){text, (uint8_t)type, (uint8_t)arg});
 }
 
+// Only a merged file has it, and then on every event. So a template looks for it only if its own event has
+// it.
+static bool has_rank(const EventMembers *event) {
+  ArgWalk walk = args_walk(event);
+  if (slice_find(event->value[MEMBER_ARGS], "\"rank\""))
+    while (args_next(&walk))
+      if (slice_equals(walk.key, "rank"))
+        return true;
+  return false;
+}
+
 static void find_arg_holes(Holes *holes, const EventMembers *event, unsigned role, const TraceNeeds *needs) {
   Slice args = event->value[MEMBER_ARGS];
   const char *id_key = dialect_id_key(role);
-  uint64_t wanted = dialect_wanted_args(role, needs);
+  uint64_t wanted = dialect_wanted_args(role, needs) | (has_rank(event) ? ARG_BIT(ARG_RANK) : 0);
   if (*args.begin != '{' || (!id_key && !wanted)) {
     add_hole(holes, HOLE_VALUE, 0, args);
     return;
@@ -19,7 +30,9 @@ static void find_arg_holes(Holes *holes, const EventMembers *event, unsigned rol
       add_hole(holes, HOLE_ID, 0, value);
       id_key = NULL;
     }
-    for (uint64_t matches = dialect_match_args(key, wanted, needs); matches; matches &= matches - 1) {
+    uint64_t candidates =
+        slice_equals(key, "rank") ? wanted : wanted & ~ARG_BIT(ARG_RANK); // "Rank" is a group's
+    for (uint64_t matches = dialect_match_args(key, candidates, needs); matches; matches &= matches - 1) {
       int arg = __builtin_ctzll(matches);
       add_hole(holes, arg < ARG_FIRST_TEXT ? HOLE_NUMBER_ARG : HOLE_TEXT_ARG, arg, value);
       wanted &= ~ARG_BIT(arg);
@@ -35,12 +48,14 @@ static void find_arg_holes(Holes *holes, const EventMembers *event, unsigned rol
 
 static unsigned needed_members(Meaning meaning) {
   unsigned needed = MEMBER_BIT(MEMBER_PH) | (meaning.reads_category ? MEMBER_BIT(MEMBER_CAT) : 0);
-  if (!meaning.is_kept || meaning.phase == PHASE_ASYNC)
+  if (!meaning.is_kept)
     return needed;
   needed |= MEMBER_BIT(MEMBER_PID) | MEMBER_BIT(MEMBER_TID) | MEMBER_BIT(MEMBER_TS);
   if (meaning.phase == PHASE_FLOW)
     return needed | MEMBER_BIT(MEMBER_ID);
   needed |= MEMBER_BIT(MEMBER_NAME) | MEMBER_BIT(MEMBER_ARGS);
+  if (is_async(meaning.phase))
+    return needed | MEMBER_BIT(MEMBER_ID) | MEMBER_BIT(MEMBER_ID2);
   return meaning.phase == PHASE_SPAN ? needed | MEMBER_BIT(MEMBER_DUR) : needed;
 }
 
@@ -58,6 +73,8 @@ void template_find_holes(Holes *holes, const EventMembers *event, Meaning meanin
       add_hole(holes, HOLE_VALUE, 0, member->value);
     else if (member->key == MEMBER_ARGS)
       find_arg_holes(holes, event, meaning.role, needs);
+    else if (is_async(meaning.phase) && (member->key == MEMBER_ID || member->key == MEMBER_ID2))
+      add_hole(holes, HOLE_ASYNC_ID, 0, member->value);
     else if (is_thread ? thread_varies : HOLE_OF[member->key] != HOLE_NONE)
       add_hole(holes, HOLE_OF[member->key], 0, member->value);
     needed &= ~MEMBER_BIT(member->key);
