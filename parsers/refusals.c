@@ -13,13 +13,11 @@ static const struct {
     {SIGNATURE("\x04\x22\x4D\x18"), "this is compressed with lz4; pipe it in: lz4cat FILE | tracecsv"},
     {SIGNATURE("\xD0\xCF\x11\xE0"), "this is an Excel workbook; save it as CSV"},
     {SIGNATURE("NVIDIA Tegra Profiler"),
-     "this is an Nsight Systems report; read it with nsys stats, or record with torch.profiler"},
+     "this is an Nsight Systems report; export it first: nsys export --type sqlite FILE"},
     {SIGNATURE("NVR\0"),
      "this is an Nsight Compute report; read it with ncu --import, or record with torch.profiler"},
     {SIGNATURE("SQLite format 3"),
-     "this is an SQLite database, as Nsight Systems and rocprof export; record with torch.profiler"},
-    {SIGNATURE("\x80\x04\x95"),
-     "this is a Python pickle, such as a CUDA memory snapshot; record a trace with profile_memory=True"},
+     "this is an SQLite database, but not an export of Nsight Systems or rocprofv3"},
 };
 
 static bool is_binary(Slice start) {
@@ -35,6 +33,8 @@ bool refuse_binary(Slice head, Error *error) {
   for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
     if (length >= SIGNATURES[i].length && memcmp(head.begin, SIGNATURES[i].bytes, SIGNATURES[i].length) == 0)
       return fail(error, "%s", SIGNATURES[i].message);
+  if (length >= 2 && head.begin[0] == '\x80' && head.begin[1] >= 2 && head.begin[1] <= 5)
+    return fail(error, "this is a Python pickle, but not a CUDA memory snapshot");
   if (slice_find(head, "\"traceEvents\"") ||
       !is_binary((Slice){head.begin, head.begin + (length < SAMPLE ? length : SAMPLE)}))
     return true;
@@ -45,9 +45,7 @@ bool refuse_binary(Slice head, Error *error) {
                 "UTF-16%s -t UTF-8 FILE | tracecsv",
                 head.begin[0] ? "LE" : "BE");
   if (*head.begin == '\n')
-    return fail(error,
-                "this looks like a protobuf, such as a Perfetto trace or an .xplane.pb; convert it with "
-                "`traceconv json`, or use the .trace.json.gz beside it");
+    return fail(error, "this looks like a protobuf, but not a Perfetto trace or an XPlane, or it is damaged");
   return fail(error, "this is binary data, not a trace, a profiler table or a CSV");
 }
 
@@ -58,6 +56,11 @@ bool refuse_other_json(Slice head, Error *error) {
     return fail(
         error, "this is a JSON array of arrays, such as export_memory_timeline() writes, not a trace; record "
                "one with profile_memory=True and export_chrome_trace(), then run tracecsv memory");
+  if (*json.begin == '[' && *inside.p == '{' && json_skip_value(&inside) == SCAN_OK &&
+      !slice_find(json, "\"ph\""))
+    return fail(error,
+                "this is a JSON array of records, such as tracecsv's own --format json, and no trace; to "
+                "read timings back, save them as CSV");
   if (*json.begin != '{')
     return true;
   if (slice_find(json, "\"schema\"") && slice_find(json, "\"nodes\""))

@@ -4,12 +4,23 @@
 #include "parsers/summary/csv_sheets.h"
 #include "parsers/summary/printed_tables.h"
 
+// A header with one of our columns, above a ruler.
+static bool is_own_table(Slice head) {
+  Slice rest = slice_visible(head), header, ruler;
+  return slice_split(&rest, '\n', &header) && slice_split(&rest, '\n', &ruler) && slice_find(ruler, "---") &&
+         strspn(ruler.begin, "-|: \r") >= slice_length(ruler) &&
+         (slice_find(header, " calls") || slice_find(header, "_us") || slice_find(header, "_bytes"));
+}
+
 static bool check_has_rows(Slice head, const Sheets *sheets, Error *error) {
   if (sheets->row_count > 0)
     return true;
   if (slice_find(head, "\"traceEvents\""))
     return fail(error,
                 "there is other text before the trace; remove it, or write the trace to a file of its own");
+  if (is_own_table(head))
+    return fail(error,
+                "this is a table that tracecsv laid out for people; to read timings back, save them as CSV");
   if (text_holds_graph(head))
     return fail(error, "this holds a TorchScript graph, which has no timings; read it with tracecsv graph");
   if (sheets->list.count > 0)
@@ -19,7 +30,8 @@ static bool check_has_rows(Slice head, const Sheets *sheets, Error *error) {
 }
 
 bool totals_csv_recognizes(Slice head) {
-  return csv_find_delimiter(head) != '\0';
+  char delimiter = csv_find_delimiter(head);
+  return delimiter && !(delimiter == ' ' && is_own_table(head));
 }
 
 bool totals_read_csv(Source *source, Sheets *sheets, Error *error) {

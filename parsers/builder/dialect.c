@@ -80,7 +80,7 @@ static const struct {
     [ARG_OCCUPANCY] = {"est. achieved occupancy %", KERNELS},
     [ARG_COLLECTIVE_SEQUENCE] = {"Seq", COLLECTIVES},
     [ARG_GROUP_SIZE] = {"Group size", COLLECTIVES},
-    [ARG_LAUNCH_BYTES] = {"size", CALLS},
+    [ARG_LAUNCH_BYTES] = {"size", CALLS | ROLE_BIT(ROLE_COMMAND)},
     [ARG_AWAITED_RECORD] = {"wait_on_cuda_event_record_corr_id", SYNCS},
     [ARG_STEP] = {"step_num", UNKNOWNS},
     [ARG_RANK] = {"rank", 0},

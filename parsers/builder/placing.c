@@ -73,7 +73,10 @@ void classify_device_work(TraceBuilder *builder) {
     if (*role == NOT_YET)
       *role = (uint8_t)dialect_role_of_work(filed_as, trace_text(trace, device->name[row]));
     device->kind[row] = *role;
+    if (*role == KIND_MEMCPY && events_arg(device, ARG_LAUNCH_BYTES, row) != BLANK) // MTIA's key for its size
+      events_set_arg(device, ARG_BYTES, row, events_arg(device, ARG_LAUNCH_BYTES, row));
   }
+  events_drop_args(device, ARG_BIT(ARG_LAUNCH_BYTES));
   free(roles);
 }
 

@@ -126,6 +126,15 @@ static const char *skip_slowly(const Batch *batch, const char *p, ScanStatus (*s
   return skip(&cursor) == SCAN_OK && !cursor.forgave ? cursor.p : NULL;
 }
 
+// An event that was written in front of a value looks like an object in its place, but for what follows.
+static ScanStatus skip_object(JsonCursor *cursor) {
+  ScanStatus status = json_skip_value(cursor);
+  JsonCursor after = *cursor;
+  if (status == SCAN_OK)
+    status = json_next_member(&after, false);
+  return status == SCAN_OK && *after.p != '}' ? json_read_key(&after, &(Slice){0}) : status;
+}
+
 ALWAYS_INLINE const char *skip_value(const Batch *batch, const char *p) {
   const char *end = NULL;
   if (*p == '"')
@@ -138,6 +147,8 @@ ALWAYS_INLINE const char *skip_value(const Batch *batch, const char *p) {
       end += 1 + digit_count(end + 1);
     end = ends_value(*end) ? end : NULL;
   } else if (*p == '{') {
+    if (!opens_args(p, batch->text.begin))
+      return skip_slowly(batch, p, skip_object);
     end = skip_members(p + 1);
     end = end ? end + 1 : NULL;
   }

@@ -88,6 +88,30 @@ Test(damage, a_lost_event_exits_3_and_spares_its_neighbours) {
   OUTPUT("tracecsv t.json --allow-incomplete");
 }
 
+Test(damage, an_event_written_into_another_at_any_byte_is_never_missed) {
+  const char *outer = WITH_ARGS("\"External id\": 12, \"x\": \"yz\", \"n\": 34"), *inner = NAMED("inner");
+  for (int place = 1; outer[place]; place++) {
+    Result result = run_among_good_events(text_of("%.*s%s,\n%s", place, outer, inner, outer + place));
+    cr_expect(result.code == 3 && !strstr(result.out, "\"ph"), "at %d: exit %d\n%s", place, result.code,
+              result.out);
+    expect_text(cell_of(result.out, "good", "calls"), "5");
+  }
+}
+
+Test(damage, one_raw_backslash_makes_all_frames_raw) {
+#define FRAME(name)                                                 \
+  "{\"ph\": \"X\", \"cat\": \"python_function\", \"name\": \"" name \
+  "\", \"pid\": 1, \"tid\": 1, \"ts\": 40, \"dur\": 20}"
+  const char *cases[][2] = {
+      {FRAME("torch\\nn\\functional.py(4): f"), "torch\\nn\\functional.py(4): f"},
+      {FRAME("C:\\work.py(1): g") "," FRAME("\\\\host\\\\a.py(4): f"), "\\\\host\\\\a.py(4): f"},
+      {FRAME("torch\\\\nn.py(4): f"), "torch\\nn.py(4): f"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    write_file("t.json", text_of("[%s, " NAMED("op") "]", cases[i][0]));
+    expect_text(cell_of(OUTPUT("tracecsv t.json --by stack:1"), "op", "stack"), cases[i][1]);
+  }
+}
+
 Test(damage, damaged_metadata_costs_neither_events_nor_the_rank) {
   const char *members[] = {"\"note\": \"say \"hi\" {\"", "\"path\": \"C:\\logs\\\"",
                            "\"empty\": ", "\"words\": two words", "\"open\": {\"a\": [1"};

@@ -3,13 +3,14 @@
 
 Test(refusals, name_what_the_input_is) {
   const char *cases[][2] = {{"", "empty"},
-                            {"\\xfd7zXZ\\0", "xzcat"},
-                            {"\\x28\\xb5\\x2f\\xfd", "zstdcat"},
-                            {"\\xff\\xfe{\\0", "UTF-16"},
+                            {"\\xfd7zXZ\\0", "cut short before any data"},
+                            {"BZh91AY", "bzcat"},
+                            {"version https://git-lfs.github.com/spec/v1\\n", "git lfs pull"},
+                            {"\\x80\\x02}q", "pickle"},
                             {"{\\0\"\\0a\\0\"\\0", "UTF-16LE"},
                             {"\\n\\x05\\x01\\x02\\x03\\x10", "protobuf"},
                             {"NVIDIA Tegra Profiler Report", "Nsight"},
-                            {"PK\\x03\\x04", "Excel"},
+                            {"\\xd0\\xcf\\x11\\xe0", "Excel"},
                             {"{\"schema\": \"1.0.1\", \"nodes\": []}", "execution trace"},
                             {"[[1, 2], [3, 4]]", "memory_timeline"},
                             {"{\"a\": 1}", "no traceEvents"},
@@ -19,6 +20,13 @@ Test(refusals, name_what_the_input_is) {
                             {"log line\\n{\"traceEvents\": []}", "text before the trace"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     expect_text(REFUSES(cases[i][1], "printf '%s' | tracecsv", cases[i][0]), "");
+}
+
+Test(refusals, own_tables_point_to_csv) {
+  const char *formats[] = {"json", "txt", "md"};
+  for (size_t i = 0; i < COUNT_OF(formats); i++)
+    REFUSES("save them as CSV", "tracecsv $DATA/edge/backward-thread.json -o t.%s; tracecsv t.%s", formats[i],
+            formats[i]);
 }
 
 #define EVENTS(count, body) \
