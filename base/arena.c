@@ -8,7 +8,7 @@ const char *arena_copy(Arena *arena, Slice bytes) {
   size_t length = slice_length(bytes), size = (length + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
   if (size > arena->left) {
     arena->left = max_size(size, min_size(arena->total + FIRST_BLOCK, LARGEST_BLOCK));
-    arena->next = NEW_ARRAY(char, arena->left);
+    arena->next = NEW_ARRAY(char, arena->left + ARENA_PADDING);
     vec_push(&arena->blocks, arena->next);
   }
   char *copy = memcpy(arena->next, bytes.begin, length);

@@ -9,6 +9,8 @@ typedef struct {
   size_t left, total;
 } Arena;
 
+enum { ARENA_PADDING = 64 }; // bytes that a vector may read past the end of a copy
+
 // A terminated copy of the bytes, aligned for any integer.
 const char *arena_copy(Arena *arena, Slice bytes);
 // A copy of the text, or NULL for NULL.

@@ -3,6 +3,10 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25 // since Linux 6.1; earlier ones refuse it
+#endif
+
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20, MALLOC_OVERHEAD = 64 };
 
 static void (*exhaustion_handler)(void) = abort;
@@ -33,6 +37,8 @@ static void *with_huge_pages(void *block, size_t bytes) {
   if (bytes >= HUGE_PAGE) {
     size_t lead = (uintptr_t)block % PAGE;
     madvise((char *)block - lead, bytes + lead, MADV_HUGEPAGE);
+    // malloc's own header has already put a small page in the way of the first huge one.
+    madvise((char *)block - lead, HUGE_PAGE, MADV_COLLAPSE);
   }
   return block;
 }
@@ -45,6 +51,11 @@ void *memory_zeroed(size_t count, size_t size) {
 void *memory_resize(void *block, size_t count, size_t size) {
   size_t bytes = block_size(count, size);
   return with_huge_pages(realloc(block, bytes), bytes);
+}
+
+void *memory_trim(void *block, size_t count, size_t size) {
+  void *trimmed = realloc(block, count * size + 1);
+  return trimmed ? trimmed : block;
 }
 
 void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size) {

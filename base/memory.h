@@ -13,6 +13,8 @@ _Noreturn void memory_exhausted(void);
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 // Like realloc: new bytes are not cleared.
 void *memory_resize(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
+// Gives back what a large block holds beyond these items, such as the rest of its last huge page.
+void *memory_trim(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 // Resizes to at least `needed` items, geometrically, and updates `capacity`.
 void *memory_grow(void *block, size_t *capacity, size_t needed, size_t size) __attribute__((returns_nonnull));
 

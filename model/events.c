@@ -8,6 +8,9 @@ const char *const KIND_NAMES[KIND_COUNT] = {"op",     "annotation", "runtime", "
 
 enum { FIXED_COLUMNS = 6, MAX_COLUMNS = FIXED_COLUMNS + ARG_LIMIT, GATHER_ROWS = 1 << 16 };
 
+// A table of many rows leaps to columns of whole huge pages, since filling small ones costs a fault each.
+enum { FIRST_ROWS = 1024, MANY_ROWS = 1 << 15, HUGE_ROWS = 1 << 19 };
+
 typedef struct {
   void **values;
   size_t width;
@@ -30,9 +33,18 @@ static size_t list_columns(Events *events, ColumnRef columns[MAX_COLUMNS]) {
 
 void events_grow(Events *events) {
   ColumnRef columns[MAX_COLUMNS];
-  events->capacity = max_size(1024, events->capacity * 2);
+  events->capacity = max_size(events->capacity < MANY_ROWS ? FIRST_ROWS : HUGE_ROWS, events->capacity * 2);
   for (size_t i = 0, count = list_columns(events, columns); i < count; i++)
     *columns[i].values = memory_resize(*columns[i].values, events->capacity, columns[i].width);
+}
+
+void events_trim(Events *events) {
+  if (events->count < MANY_ROWS)
+    return;
+  ColumnRef columns[MAX_COLUMNS];
+  events->capacity = events->count;
+  for (size_t i = 0, count = list_columns(events, columns); i < count; i++)
+    *columns[i].values = memory_trim(*columns[i].values, events->count, columns[i].width);
 }
 
 void events_set_arg(Events *events, Arg arg, size_t row, int64_t value) {
@@ -101,6 +113,7 @@ void events_select(Events *events, const uint32_t *rows, size_t count, unsigned 
   }
   free(spare);
   events->count = events->capacity = count;
+  events_trim(events);
 }
 
 void events_free(Events *events) {

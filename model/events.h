@@ -90,6 +90,8 @@ static inline int64_t events_arg(const Events *events, Arg arg, size_t row) {
 }
 
 void events_grow(Events *events);
+// Gives back the room for further rows.
+void events_trim(Events *events);
 
 // Adds a row whose args are blank; the caller sets its other fields.
 static inline size_t events_add(Events *events) {

@@ -118,8 +118,10 @@ static void settle_roles(TraceBuilder *builder) {
 static bool give(TraceBuilder *builder, Error *error) {
   const Recipient *recipient = builder->recipient;
   Trace *trace = &builder->trace;
-  for (size_t i = 0; i < TRACE_TABLE_COUNT; i++)
+  for (size_t i = 0; i < TRACE_TABLE_COUNT; i++) {
     events_drop_args(&trace->tables[i], ARG_BIT(ARG_RANK));
+    events_trim(&trace->tables[i]);
+  }
   size_copies(builder);
   sort_tables(trace, recipient->threads);
   return measure(trace, error) && recipient->take_trace(recipient->context, trace, error);

@@ -31,6 +31,11 @@ typedef struct {
 typedef Vec(Translation) Translations;
 
 typedef struct {
+  const char *text; // in `Batch.values`
+  uint32_t length, id;
+} RecentName;
+
+typedef struct {
   Slice text;
   uint64_t first_byte; // where the text starts in the input
   Vec(RawEvent) events;
@@ -47,6 +52,7 @@ typedef struct {
   // These last from one stretch to the next, so that a name is decoded once.
   Pool values;  // JSON text as it stands
   Pool threads; // a pid's JSON text, a NUL, and a tid's
+  RecentName recent_names[1024];
   Translations value_translations, thread_translations;
   uint64_t translated_for; // the number of the trace
 } Batch;

@@ -5,7 +5,9 @@
 #include "base/sort.h"
 #include "parsers/chrome/vector.h"
 
-#ifdef MATCHER_AVX2
+#if defined(MATCHER_AVX512)
+#define MATCH_EVENTS match_events_avx512
+#elif defined(MATCHER_AVX2)
 #define MATCH_EVENTS match_events_avx2
 #else
 #define MATCH_EVENTS match_events_portable
@@ -114,7 +116,7 @@ static const char *skip_array(const char *p) {
 
 // How many digits stand at `p`, counting no further than one vector.
 static inline unsigned digit_count(const char *p) {
-  return first_bit(~vector_digits(vector_load(p)));
+  return first_bit(~digits_at(p));
 }
 
 static inline bool ends_value(char c) {
@@ -163,9 +165,20 @@ static inline uint64_t word_value(const char *p, unsigned count) {
   return word * ((uint64_t)10000 << 32 | 1) >> 32;
 }
 
-// Reads up to 16 digits. Returns their end, or NULL.
-ALWAYS_INLINE const char *read_digits(const char *p, int64_t *value) {
-  unsigned count = digit_count(p);
+// The processor waits many cycles for a length that comes from the text, but runs ahead on one that is only
+// checked against it. So this returns the last `*width` if that still holds, out of the compiler's sight.
+ALWAYS_INLINE unsigned usual_digit_count(const char *p, uint8_t *width) {
+  unsigned count = digit_count(p), usual = *width, hidden = usual;
+  __asm__("" : "+r"(hidden));
+  if (LIKELY(count == hidden))
+    return usual;
+  *width = (uint8_t)count;
+  return count;
+}
+
+// Reads up to 16 digits. Returns their end, or NULL. `width` is NULL if their number often changes.
+ALWAYS_INLINE const char *read_digits(const char *p, uint8_t *width, int64_t *value) {
+  unsigned count = width ? usual_digit_count(p, width) : digit_count(p);
   if (count - 1 < 8)
     *value = (int64_t)word_value(p, count);
   else if (count - 1 < 16)
@@ -175,33 +188,37 @@ ALWAYS_INLINE const char *read_digits(const char *p, int64_t *value) {
   return p + count;
 }
 
-ALWAYS_INLINE const char *read_integer(const char *p, int64_t *value) {
+ALWAYS_INLINE const char *read_integer(const char *p, uint8_t *width, int64_t *value) {
   bool negative = *p == '-';
-  const char *end = negative ? read_digits(p + 1, value) : read_digits(p, value);
+  const char *end = negative ? read_digits(p + 1, width, value) : read_digits(p, width, value);
   if (!end || !ends_value(*end))
     return NULL;
   *value = negative ? -*value : *value;
   return end;
 }
 
-ALWAYS_INLINE const char *read_plain_time(const char *p, int64_t *nanoseconds) {
+ALWAYS_INLINE const char *read_plain_time(const char *p, uint8_t *width, int64_t *nanoseconds) {
   int64_t microseconds;
-  if (!(p = read_digits(p, &microseconds)) || microseconds >= TIME_LIMIT / 1000)
+  if (!(p = read_digits(p, width, &microseconds)) || microseconds >= TIME_LIMIT / 1000)
     return NULL;
   *nanoseconds = microseconds * 1000;
   if (*p++ != '.')
     return p - 1;
   unsigned count = digit_count(p);
+  if (LIKELY(count == 3)) {
+    *nanoseconds += (p[0] & 0xF) * 100 + (p[1] & 0xF) * 10 + (p[2] & 0xF);
+    return p + 3;
+  }
   uint64_t digits = load_u64(p) & 0x0F0F0F0F & (count < 4 ? ((uint64_t)1 << 8 * count) - 1 : UINT64_MAX);
   *nanoseconds +=
       (int64_t)((digits & 0xF) * 100 + (digits >> 8 & 0xF) * 10 + (digits >> 16 & 0xF) + (digits >> 24 >= 5));
   return p + count;
 }
 
-ALWAYS_INLINE const char *read_time(const char *p, int64_t *nanoseconds) {
+ALWAYS_INLINE const char *read_time(const char *p, uint8_t *width, int64_t *nanoseconds) {
   if (LIKELY(*p != '"'))
-    return (p = read_plain_time(p, nanoseconds)) && ends_value(*p) ? p : NULL;
-  return (p = read_plain_time(p + 1, nanoseconds)) && *p == '"' ? p + 1 : NULL;
+    return (p = read_plain_time(p, width, nanoseconds)) && ends_value(*p) ? p : NULL;
+  return (p = read_plain_time(p + 1, width, nanoseconds)) && *p == '"' ? p + 1 : NULL;
 }
 
 static __attribute__((noinline)) const char *fill_any_hole(Batch *batch, RawEvent *event, Segment segment,
@@ -210,26 +227,38 @@ static __attribute__((noinline)) const char *fill_any_hole(Batch *batch, RawEven
   return end && batch_fill_hole(batch, event, (Hole){{p, end}, segment.type, segment.arg}) ? end : NULL;
 }
 
-ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment segment, const char *p) {
+// Hashing all of a name costs more than comparing it, so a few of its bytes pick one to compare it with.
+// `"name":` and its brace stand before it, so even the shortest has eight bytes that end with it.
+ALWAYS_INLINE uint32_t intern_name(Batch *batch, const char *name, size_t length) {
+  uint64_t sample = hash_mix(load_u64(name + length - 8) + length, load_u64(name + length / 2 - 4));
+  RecentName *recent = &batch->recent_names[sample % COUNT_OF(batch->recent_names)];
+  if (LIKELY(recent->length == length && literal_matches(name, recent->text, length)))
+    return recent->id;
+  uint32_t id = pool_intern(&batch->values, name, length);
+  *recent = (RecentName){pool_text(&batch->values, id), (uint32_t)length, id};
+  return id;
+}
+
+ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment *segment, const char *p) {
   const char *end = NULL;
   int64_t number;
-  switch (segment.type) {
+  switch (segment->type) {
   case HOLE_NAME:
     if (LIKELY(*p == '"' && (end = skip_string(p))))
-      event->name = pool_intern(&batch->values, p, (size_t)(end - p));
+      event->name = intern_name(batch, p, (size_t)(end - p));
     break;
   case HOLE_START:
-    end = read_time(p, &event->start);
+    end = read_time(p, &segment->width, &event->start);
     break;
   case HOLE_DURATION:
-    end = read_time(p, &event->duration);
+    end = read_time(p, NULL, &event->duration);
     break;
   case HOLE_ID:
-    end = read_integer(p, &event->id);
+    end = read_integer(p, &segment->width, &event->id);
     break;
   case HOLE_NUMBER_ARG:
-    if ((end = read_integer(p, &number)))
-      vec_push(&batch->args, (RawArg){number, segment.arg});
+    if ((end = read_integer(p, NULL, &number)))
+      vec_push(&batch->args, (RawArg){number, segment->arg});
     break;
   case HOLE_VALUE:
     return skip_value(batch, p);
@@ -239,21 +268,21 @@ ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment segme
   default:
     break;
   }
-  return LIKELY(end) ? end : fill_any_hole(batch, event, segment, p);
+  return LIKELY(end) ? end : fill_any_hole(batch, event, *segment, p);
 }
 
 // Returns the end of the event, or NULL if the template does not fit it.
-ALWAYS_INLINE const char *match(Batch *batch, const Template *template, RawEvent *event, const char *p) {
+ALWAYS_INLINE const char *match(Batch *batch, Template *template, RawEvent *event, const char *p) {
   *event = template->fixed;
   if (template->has_thread_holes)
     batch->pid = batch->tid = (Slice){0};
-  for (const Segment *segment = template->segments;; segment++) {
+  for (Segment *segment = template->segments;; segment++) {
     if (!literal_matches(p, template->literals + segment->literal_offset, segment->literal_length))
       return NULL;
     p += segment->literal_length;
     if (segment->type == HOLE_NONE)
       break;
-    if (!(p = fill_hole(batch, event, *segment, p)))
+    if (!(p = fill_hole(batch, event, segment, p)))
       return NULL;
   }
   // Without a comma after it, the brace may have been inside a broken name.

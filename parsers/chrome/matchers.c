@@ -3,6 +3,10 @@
 size_t matchers_available(Matcher matchers[MATCHER_LIMIT]) {
   size_t count = 0;
 #ifdef __x86_64__
+  // Processors from before VBMI2 lower their clock for wide vectors.
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512vbmi2"))
+    matchers[count++] = (Matcher){"avx512", match_events_avx512};
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
     matchers[count++] = (Matcher){"avx2", match_events_avx2};
 #endif

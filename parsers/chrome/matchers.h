@@ -7,14 +7,14 @@
 // and `p` is before `stop`. Returns where it got to.
 typedef const char *MatchEvents(Templates *templates, Batch *batch, const char *p, const char *stop);
 
-MatchEvents match_events_portable, match_events_avx2;
+MatchEvents match_events_portable, match_events_avx2, match_events_avx512;
 
 typedef struct {
   const char *name;
   MatchEvents *match_events;
 } Matcher;
 
-enum { MATCHER_LIMIT = 2 };
+enum { MATCHER_LIMIT = 3 };
 
 // Lists those that this processor can run, fastest first.
 size_t matchers_available(Matcher matchers[MATCHER_LIMIT]);

@@ -104,7 +104,7 @@ static void set_text(Template *template, Slice text, const Holes *holes) {
     Hole hole = i < holes->count ? holes->items[i] : (Hole){{text.end, text.end}, HOLE_NONE, 0};
     size_t length = (size_t)(hole.text.begin - text.begin);
     memcpy(template->literals + offset, text.begin, length);
-    template->segments[i] = (Segment){(uint16_t)offset, (uint16_t)length, hole.type, hole.arg};
+    template->segments[i] = (Segment){(uint16_t)offset, (uint16_t)length, hole.type, hole.arg, 0};
     offset += length;
     text.begin = hole.text.end;
   }

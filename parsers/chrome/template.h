@@ -11,6 +11,7 @@ typedef Vec(Hole) Holes;
 typedef struct {
   uint16_t literal_offset, literal_length;
   uint8_t type, arg;
+  uint8_t width; // of the number that was last in the hole
 } Segment;
 
 enum {

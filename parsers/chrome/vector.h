@@ -5,7 +5,27 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef MATCHER_AVX2
+#if defined(MATCHER_AVX512)
+#include <immintrin.h>
+
+enum { VECTOR_BYTES = 64 };
+typedef __m512i Vector;
+
+static inline Vector vector_of(char c) {
+  return _mm512_set1_epi8(c);
+}
+
+static inline uint64_t vector_equal(Vector a, Vector b) {
+  return _mm512_cmpeq_epi8_mask(a, b);
+}
+
+// Half a vector holds any number, and leaves the mask a clear bit to end on.
+static inline uint64_t digits_at(const char *p) {
+  __m256i value = _mm256_sub_epi8(_mm256_loadu_si256((const __m256i *)p), _mm256_set1_epi8('0'));
+  return _mm256_cmple_epu8_mask(value, _mm256_set1_epi8(9));
+}
+
+#elif defined(MATCHER_AVX2)
 #include <immintrin.h>
 
 enum { VECTOR_BYTES = 32 };
@@ -19,8 +39,8 @@ static inline uint64_t vector_equal(Vector a, Vector b) {
   return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b));
 }
 
-static inline uint64_t vector_digits(Vector v) {
-  Vector value = _mm256_sub_epi8(v, vector_of('0'));
+static inline uint64_t digits_at(const char *p) {
+  Vector value = _mm256_sub_epi8(_mm256_loadu_si256((const __m256i *)p), vector_of('0'));
   return vector_equal(_mm256_min_epu8(value, vector_of(9)), value);
 }
 
@@ -44,7 +64,9 @@ static inline uint64_t vector_equal(Vector a, Vector b) {
   return vector_mask((VectorWords)(a == b));
 }
 
-static inline uint64_t vector_digits(Vector v) {
+static inline uint64_t digits_at(const char *p) {
+  Vector v;
+  memcpy(&v, p, sizeof v);
   return vector_mask((VectorWords)(v - '0' < 10));
 }
 #endif
