@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import shutil
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,7 +23,7 @@ def reformatted(text: str, indent: int | None) -> str:
     return json.dumps(json.loads(text), indent=indent, separators=separators)
 
 
-def write_repeated(text: str, size: int, path: Path) -> None:
+def write_repeated(text: str, size: int, path: Path, first_copy: int = 0) -> None:
     begin = text.index("[", text.index('"traceEvents"')) + 1
     end = text.rindex("}", begin, text.rindex("]")) + 1
     body = text[begin:end].replace("%", "%%")
@@ -34,7 +35,7 @@ def write_repeated(text: str, size: int, path: Path) -> None:
         out.write(text[:begin])
         for copy in range(max(1, size // len(body))):
             out.write("," if copy else "")
-            out.write(template % tuple(value + copy * stride for value, stride in counters))
+            out.write(template % tuple(value + (first_copy + copy) * stride for value, stride in counters))
         out.write(text[end:])
 
 
@@ -64,10 +65,20 @@ def write_gzip(plain: Path, path: Path) -> None:
         shutil.copyfileobj(source, out)
 
 
+def write_zstd(plain: Path, path: Path) -> None:
+    subprocess.run(["zstd", "-q", "-f", plain, "-o", path], check=True)
+
+
 def write_folder(trace: Path, copies: int, path: Path) -> None:
+    """Each copy is later than the last and from another process, since one profile counts only once."""
     path.mkdir()
+    text = gzip.decompress(trace.read_bytes()).decode()
+    pid = re.findall(r'"cpu_op".*?"pid": ?(\d+)', text)[0]
     for copy in range(copies):
-        (path / f"run{copy}.json.gz").symlink_to(trace)
+        plain = path / f"run{copy}.json"
+        write_repeated(re.sub(rf'id": ?{pid}\b', f'id": {int(pid) + copy}', text), 0, plain, copy)
+        write_gzip(plain, path / f"run{copy}.json.gz")
+        plain.unlink()
 
 
 def prepare(folder: Path, size: int) -> None:
@@ -80,6 +91,7 @@ def prepare(folder: Path, size: int) -> None:
         "lines.json": lambda path: write_repeated(real_trace("lenet_cpu_torch214_python_export"), size, path),
         "damaged.json": lambda path: write_damaged(folder / "ops.json", path),
         "ops.json.gz": lambda path: write_gzip(folder / "ops.json", path),
+        "ops.json.zst": lambda path: write_zstd(folder / "ops.json", path),
         "train.log": lambda path: write_log(size, path),
         "small.json": lambda path: path.write_text(real_trace("streams")),
         "tenth.json": lambda path: write_repeated(real_trace("lenet"), size // 10, path),

@@ -11,12 +11,22 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-// Close it with source_close.
+// Close it with source_close, even if this fails.
+static inline bool source_from(Source *source, const uint8_t *data, size_t size) {
+  int file = memfd_create("input", 0);
+  REQUIRE(pwrite(file, data, size, 0) == (ssize_t)size);
+  bool is_open = source_attach(source, file, NULL, &(Error){""});
+  source_outermost(source)->owns_descriptor = true;
+  return is_open;
+}
+
+// Bytes that cannot be unpacked give an empty source.
 static inline Source source_of(const uint8_t *data, size_t size) {
   Source source;
-  int file = memfd_create("input", 0);
-  REQUIRE(pwrite(file, data, size, 0) == (ssize_t)size && source_attach(&source, file, NULL, &(Error){""}));
-  source.owns_descriptor = true;
+  if (!source_from(&source, data, size)) {
+    source_close(&source);
+    REQUIRE(source_from(&source, data, 0));
+  }
   return source;
 }
 

@@ -86,3 +86,8 @@ Test(limits, endless_packings_are_refused, .timeout = 120) {
   REFUSES("limit of 2000 times its size", "head -c 16M /dev/zero | tr '\\0' ' ' | zstd > part; for i in "
                                           "$(seq 80); do cat part; done > f; tracecsv ./f");
 }
+
+Test(packing, the_fuzzers_seeds_hold_the_same_trace) {
+  OUTPUT("tracecsv $DATA/edge/backward-thread.json > wanted; for f in $DATA/edge/packed/*; do tracecsv $f | "
+         "cmp - wanted || exit; done");
+}
