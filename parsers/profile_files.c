@@ -57,6 +57,10 @@ static Profile *find_folder(Profiles *profiles, const char *path, bool is_perfet
   return find_profile(profiles, (Slice){path, slash ? slash : path}, '/', is_perfetto_copy);
 }
 
+static bool is_jaxs(const Ending *ending, Slice stem) {
+  return ending->profiler == 'x' && !slice_ends_with(stem, ".pt");
+}
+
 void profiles_note(Profiles *profiles, const char *path) {
   Slice stem;
   const Ending *ending = find_ending(path, &stem);
@@ -65,7 +69,7 @@ void profiles_note(Profiles *profiles, const char *path) {
   Profile *profile = find_profile(profiles, stem, ending->profiler, ending->choice);
   if (!profile->is_settled && ending->choice < profile->choice)
     profile->choice = ending->choice;
-  if (ending->profiler == 'x' && !slice_ends_with(stem, ".pt"))
+  if (is_jaxs(ending, stem))
     find_folder(profiles, path, false);
 }
 
@@ -76,6 +80,8 @@ bool profiles_choose(Profiles *profiles, const char *path, Profile **whole) {
   if (!ending)
     return !slice_ends_with(stem, "perfetto_trace.json") || find_folder(profiles, path, true)->choice > 0;
   profiles_note(profiles, path);
+  if (is_jaxs(ending, stem) && find_folder(profiles, path, false)->choice > 0)
+    return false;
   Profile *profile = find_profile(profiles, stem, ending->profiler, ending->choice);
   uint32_t bit = 1U << (ending - ENDINGS);
   bool is_chosen = ending->choice == profile->choice && !(ending->is_part && profile->seen & bit);

@@ -49,6 +49,15 @@ Test(packing, an_archive_stands_for_its_traces) {
   REFUSES("Excel", "zip -q book.xlsx job/train.log; tracecsv book.xlsx");
 }
 
+Test(packing, of_one_profiles_formats_the_first_is_read) {
+  OUTPUT("cp $DATA/edge/backward-thread.json h.trace.json; cp $DATA/edge/graph-launch.json h.xplane.pb;"
+         "cp $DATA/edge/same-name-nested.json perfetto_trace.json");
+  const char *names[] = {"h.trace.json", "h.xplane.pb", "perfetto_trace.json"};
+  for (int i = 0; i < 3; i++)
+    expect_text(OUTPUT("tar c %s %s %s | tracecsv", names[i], names[(i + 1) % 3], names[(i + 2) % 3]),
+                OUTPUT("tracecsv %s", names[i]));
+}
+
 Test(packing, a_cut_anywhere_never_passes_for_whole) {
   OUTPUT(SET_UP "seq 9000 > log; cp t.json u.json; tar -b1 -cf f0 t.json log u.json; head -c -512 f0 > f1;"
                 "xz -1 < t.json > f2; zstd < f1 > f3; zip -q - t.json log u.json | head -c -300 > f4");
