@@ -211,6 +211,17 @@ Test(ops, bfloat16_rounds_to_the_nearest_and_to_even) {
   engine_free(engine);
 }
 
+Test(ops, exp_is_right_to_the_ends_of_its_range) {
+  Engine *engine = test_engine();
+  float values[] = {-INFINITY, -1e30F, -200, -86, 0, 87.9F, 88.1F, 88.7F, 88.8F, 1e30F, INFINITY};
+  float *found =
+      keep(tensor_floats(exp_of(tensor_from_host(engine, FLOAT32, SHAPE(COUNT_OF(values)), values))));
+  for (size_t i = 0; i < COUNT_OF(values); i++)
+    cr_expect(found[i] == expf(values[i]) || fabsf(found[i] / expf(values[i]) - 1) < 1e-5, "%g: %g",
+              values[i], found[i]);
+  engine_free(engine);
+}
+
 Test(ops, dropout_keeps_the_mean_and_draws_anew) {
   Engine *engine = test_engine();
   Tensor *ones = tensor_uniform(engine, SHAPE(40000), 1, 1);

@@ -58,7 +58,7 @@ ALWAYS_INLINE float exponentiate(void *weights, Dtype dtype, const float *scores
   float largest = row_maximum(scores, count), sum = 0;
   VECTORIZED_SUM(sum)
   for (int64_t i = 0; i < count; i++) {
-    float weight = fast_exp((scores[i] - largest) * scale);
+    float weight = bounded_exp((scores[i] - largest) * scale);
     store_value(weights, dtype, i, weight);
     sum += weight;
   }
@@ -131,7 +131,7 @@ static void attend_backward(const void *context, Share share) {
         float mean_slope = dot(room.mixed + i * features, head_at(args->out, head, first + i).data, features);
         VECTORIZED
         for (int64_t j = i * keys; j < (i + 1) * keys; j++) {
-          weight[j] = fast_exp(weight[j] * scale - log_sum);
+          weight[j] = bounded_exp(weight[j] * scale - log_sum);
           slope[j] = weight[j] * (slope[j] - mean_slope) * scale;
         }
       }

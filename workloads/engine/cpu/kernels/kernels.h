@@ -35,14 +35,10 @@ static inline float *floats(const Tensor *tensor) {
 }
 
 // e^x = 2^n e^r with |r| <= ln(2) / 2, where seven terms of the series reach a float's precision. Unlike
-// expf, it vectorizes.
-static inline float fast_exp(float x) {
+// expf, it vectorizes. It is for x up to 88, as in a softmax.
+static inline float bounded_exp(float x) {
   const float ROUNDER = 12582912, LN2_HIGH = 0.693359375F, LN2_LOW = -2.12194440e-4F;
-  float clamped = x < -87  ? -87
-                  : x > 88 ? 88
-                           : x,
-        shifted = clamped * (float)M_LOG2E + ROUNDER, n = shifted - ROUNDER;
-  float r = clamped - n * LN2_HIGH - n * LN2_LOW;
+  float shifted = x * (float)M_LOG2E + ROUNDER, n = shifted - ROUNDER, r = x - n * LN2_HIGH - n * LN2_LOW;
   float series =
       1 + r * (1 + r * (1.0F / 2 + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720))))));
   union {
@@ -50,14 +46,27 @@ static inline float fast_exp(float x) {
     uint32_t bits;
   } power = {shifted};
   power.bits = (power.bits + 127) << 23;
-  return x < -87 ? 0 : x > 88.73F ? INFINITY : series * power.value;
+  return x < -87 ? 0 : series * power.value;
 }
 
+static inline float fast_exp(float x) {
+  return x > 89 ? INFINITY : bounded_exp(x > 88 ? x - 1 : x) * (x > 88 ? (float)M_E : 1);
+}
+
+static inline float larger(float a, float b) {
+  return a > b ? a : b;
+}
+
+// Four quarters at a time, since each maximum waits for the one before.
 static inline float row_maximum(const float *x, int64_t count) {
   float largest = -INFINITY;
+  int64_t quarter = count / 4;
 #pragma omp simd reduction(max : largest)
-  for (int64_t i = 0; i < count; i++)
-    largest = x[i] > largest ? x[i] : largest;
+  for (int64_t i = 0; i < quarter; i++)
+    largest =
+        larger(larger(larger(x[i], x[i + quarter]), larger(x[i + 2 * quarter], x[i + 3 * quarter])), largest);
+  for (int64_t i = 4 * quarter; i < count; i++)
+    largest = larger(x[i], largest);
   return largest;
 }
 
@@ -66,7 +75,7 @@ static inline float softmax_row(float *y, const float *x, int64_t count) {
   float largest = row_maximum(x, count), sum = 0;
   VECTORIZED_SUM(sum)
   for (int64_t i = 0; i < count; i++)
-    sum += y[i] = fast_exp(x[i] - largest);
+    sum += y[i] = bounded_exp(x[i] - largest);
   float inverse = 1 / sum;
   VECTORIZED
   for (int64_t i = 0; i < count; i++)
