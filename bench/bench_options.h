@@ -34,10 +34,10 @@ struct BenchOptions {
   Strings overrides;   // key=value
 
   bool wants_help, wants_version, quiet, prints_config, uses_jit, gzips, skips_profile, is_optimized,
-      prints_code, prints_modules;
+      prints_code, prints_schemas, prints_modules;
   size_t threads, runs;
   const char *device, *seed, *folder, *config, *variant, *dtype, *mode, *save_folder, *onnx_path, *function,
-      *run_inputs, *trace_inputs, *shape;
+      *weights_path, *run_inputs, *trace_inputs, *shape;
 };
 
 extern const OptionTable BENCH_OPTIONS;

@@ -16,8 +16,9 @@ static bool trace_and_show(Job *job, const BenchOptions *options, Error *error) 
     fputs(buffer_text(&text), stdout);
     vec_free(&text);
   }
-  if (options->prints_code || !(options->prints_modules || options->save_folder || options->onnx_path))
-    show_graph_text(&job->traced.graph, options->prints_code ? "forward" : NULL);
+  if (options->prints_code || options->prints_schemas ||
+      !(options->prints_modules || options->save_folder || options->onnx_path))
+    show_graph_text(&job->traced.graph, "forward", options);
   return export_model(job, options, options->is_optimized, error);
 }
 

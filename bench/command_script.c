@@ -1,6 +1,8 @@
-// tracebench script: compiles a function, and runs or traces it on inputs written in JSON.
+// tracebench script: compiles a function or a module, and runs or traces it on inputs written in JSON.
+#include "bench/saved_model.h"
 #include "bench/setup.h"
 #include "bench/show.h"
+#include "cli/messages.h"
 #include "model/limits.h"
 #include "parsers/input/source.h"
 #include "workloads/engine/jit/optimize.h"
@@ -10,6 +12,7 @@
 typedef struct {
   Setup setup;
   TracedModel script;
+  Buffer name;
   Interpreter *interpreter;
   Vec(Argument) args;
   Strings names;
@@ -62,8 +65,17 @@ static Argument argument_of_json(Invocation *call, const json_t *json, TypeKind 
   return json_is_array(json) ? (Argument){IS_POINTER, .pointer = list} : NOTHING;
 }
 
-static bool read_inputs(Invocation *call, const char *text, Error *error) {
+// NULL unless the script is a method.
+static const char *self_type(const Invocation *call) {
   const GraphValues *inputs = block_inputs(call->script.graph.body);
+  return inputs->count > 0 && inputs->items[0]->type->kind == TYPE_OTHER ? inputs->items[0]->type->text
+                                                                         : NULL;
+}
+
+static bool read_inputs(Invocation *call, const char *text, Error *error) {
+  const GraphValues *all_inputs = block_inputs(call->script.graph.body);
+  const GraphValues *inputs =
+      self_type(call) ? &(GraphValues){all_inputs->items + 1, all_inputs->count - 1, 0} : all_inputs;
   Buffer wrapped = {0};
   buffer_printf(&wrapped, "[%s]", text);
   json_t *all = json_loads(buffer_text(&wrapped), 0, NULL), *only = json_array_get(all, 0);
@@ -89,15 +101,25 @@ static Argument invoke(void *context) {
   return interpreter_run(call->interpreter, call->args.items, call->args.count);
 }
 
-static void show(Graph *graph, const BenchOptions *options) {
+static void show(Invocation *call, Graph *graph, const BenchOptions *options) {
   if (options->is_optimized)
     graph_optimize(graph);
-  show_graph_text(graph, !options->prints_code ? NULL : options->function ? options->function : "function");
+  show_graph_text(graph, buffer_text(&call->name), options);
+}
+
+static bool find_weights(Invocation *call, const BenchOptions *options, Error *error) {
+  if (options->weights_path)
+    return model_load_weights(&call->script, options->weights_path, call->setup.engine, error);
+  traced_model_draw_weights(&call->script, call->setup.engine);
+  if (call->script.weights.list.count > 0 && options->run_inputs && !options->quiet)
+    say("note", "the weights are random; --weights takes a state_dict in a safetensors file");
+  return true;
 }
 
 static bool run_or_trace(Invocation *call, const BenchOptions *options, Error *error) {
   if (!setup_open_engine(&call->setup, options, true, error) ||
-      !read_inputs(call, options->run_inputs ? options->run_inputs : options->trace_inputs, error))
+      !read_inputs(call, options->run_inputs ? options->run_inputs : options->trace_inputs, error) ||
+      !find_weights(call, options, error))
     return false;
   if (options->trace_inputs && block_outputs(call->script.graph.body)->items[0]->type->kind == TYPE_LIST)
     return fail(error, "a function that returns a list can be scripted, but not traced");
@@ -110,23 +132,27 @@ static bool run_or_trace(Invocation *call, const BenchOptions *options, Error *e
   }
   TracedModel traced = {0};
   Notes warnings = {0};
-  trace_function(&traced, call->setup.engine,
-                 (TracedCall){call->names.items, call->args.items, call->args.count, invoke, call},
-                 &warnings);
+  vec_each (weight, &call->script.weights.list)
+    weights_add(&traced.weights, weight->name, weight->tensor);
+  trace_function(
+      &traced, call->setup.engine,
+      (TracedCall){call->names.items, call->args.items, call->args.count, invoke, call, self_type(call)},
+      &warnings);
   show_warnings(&warnings);
-  show(&traced.graph, options);
+  show(call, &traced.graph, options);
   traced_model_free(&traced);
   return true;
 }
 
-static bool compile(const BenchOptions *options, Graph *graph, Error *error) {
+static bool compile(Invocation *call, const BenchOptions *options, Error *error) {
   Source source;
   Slice text;
   bool is_read =
       source_open(&source, options->subject, NULL, error) && source_peek(&source, 4 * MIB, &text, error);
   if (!is_read)
     error_locate(error, options->subject);
-  bool is_compiled = is_read && script_compile(text, options->subject, options->function, graph, error);
+  bool is_compiled = is_read && script_compile_named(text, options->subject, options->function,
+                                                     &call->script.graph, &call->name, error);
   source_close(&source);
   return is_compiled;
 }
@@ -135,11 +161,11 @@ bool show_script(const BenchOptions *options, Error *error) {
   Invocation call = {0};
   bool succeeded =
       (!(options->run_inputs && options->trace_inputs) || fail(error, "give --run or --trace, not both")) &&
-      compile(options, &call.script.graph, error);
+      compile(&call, options, error);
   if (succeeded && (options->run_inputs || options->trace_inputs))
     succeeded = run_or_trace(&call, options, error);
   else if (succeeded)
-    show(&call.script.graph, options);
+    show(&call, &call.script.graph, options);
   vec_each (list, &call.lists) {
     vec_free(*list);
     free(*list);
@@ -147,6 +173,7 @@ bool show_script(const BenchOptions *options, Error *error) {
   vec_free(&call.lists);
   vec_free(&call.args);
   vec_free(&call.names);
+  vec_free(&call.name);
   interpreter_free(call.interpreter);
   traced_model_free(&call.script);
   setup_close(&call.setup);

@@ -70,40 +70,29 @@ static bool decode_graph(Slice text, TracedModel *model, Error *error) {
   return graph_parse(text, &model->graph, error);
 }
 
-static bool check_weights(const TracedModel *model, Error *error) {
-  Buffer path = {0};
-  bool fits = true;
-  graph_each (node, &model->graph) {
-    Shape shape;
-    if (!fits || node->outputs.count != 1 || !weight_path(node->outputs.items[0], &path) ||
-        !shape_of_type(node->outputs.items[0]->type, &shape))
-      continue;
-    const Tensor *weight = weights_find(&model->weights, path.items);
-    const GraphType *type = node->outputs.items[0]->type;
-    fits = (weight && shapes_equal(weight->shape, shape) &&
-            compare_text(type->dtype, graph_dtype_name(weight->dtype)) == 0) ||
-           fail(error, "the graph needs the weight '%s' as %s, which is not here", path.items, type->text);
-  }
-  vec_free(&path);
-  return fits;
+// With an engine, the file is the weights.
+static bool read_file(const char *path, TracedModel *model, Engine *engine, Error *error) {
+  Source source;
+  Slice bytes;
+  bool is_read = source_open(&source, path, NULL, error) &&
+                 source_peek(&source, source.size + 1, &bytes, error) &&
+                 (engine ? safetensors_decode(bytes, engine, &model->weights, error) &&
+                               traced_model_check_weights(model, error)
+                         : decode_graph(bytes, model, error));
+  source_close(&source);
+  if (!is_read)
+    error_locate(error, path);
+  return is_read;
+}
+
+bool model_load_weights(TracedModel *model, const char *path, Engine *engine, Error *error) {
+  return read_file(path, model, engine, error);
 }
 
 bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *error) {
   Buffer path = {0};
-  bool is_loaded = true;
-  for (int is_weights = 0; is_weights <= 1 && is_loaded; is_weights++) {
-    Source source;
-    Slice bytes;
-    is_loaded =
-        source_open(&source, buffer_set_path(&path, folder, is_weights ? WEIGHTS_FILE : GRAPH_FILE), NULL,
-                    error) &&
-        source_peek(&source, source.size + 1, &bytes, error) &&
-        (is_weights ? safetensors_decode(bytes, engine, &model->weights, error) && check_weights(model, error)
-                    : decode_graph(bytes, model, error));
-    source_close(&source);
-    if (!is_loaded)
-      error_locate(error, path.items);
-  }
+  bool is_loaded = read_file(buffer_set_path(&path, folder, GRAPH_FILE), model, NULL, error) &&
+                   model_load_weights(model, buffer_set_path(&path, folder, WEIGHTS_FILE), engine, error);
   vec_free(&path);
   return is_loaded;
 }

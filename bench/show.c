@@ -7,9 +7,33 @@
 #include <math.h>
 #include <stdio.h>
 
-void show_graph_text(const Graph *graph, const char *function_name) {
+static const char *schema_type(const GraphValue *value) {
+  return value->type->kind == TYPE_TENSOR ? "Tensor" : value->type->text;
+}
+
+static void add_schemas(Buffer *out, const Graph *graph, const char *function_name) {
+  const GraphValues *inputs = block_inputs(graph->body);
+  buffer_printf(out, "%s(", function_name);
+  vec_each (input, inputs)
+    buffer_printf(out, "%s%s %s", input == inputs->items ? "" : ", ", schema_type(*input), (*input)->name);
+  buffer_printf(out, ") -> %s\n", schema_type(block_outputs(graph->body)->items[0]));
+  Pool schemas = {0};
+  graph_each (node, graph) // arithmetic on plain numbers has the same kinds, but is no op
+    if (node_schema(node) && node->outputs.items[0]->type->kind == TYPE_TENSOR)
+      pool_intern_text(&schemas, node_schema(node));
+  vec_each (schema, &schemas.entries)
+    buffer_printf(out, "%s\n", schema->bytes);
+  pool_free(&schemas);
+}
+
+void show_graph_text(const Graph *graph, const char *function_name, const BenchOptions *options) {
   Buffer text = {0};
-  function_name ? graph_print_code(&text, graph, function_name) : graph_print(&text, graph);
+  if (options->prints_schemas)
+    add_schemas(&text, graph, function_name);
+  if (options->prints_code)
+    graph_print_code(&text, graph, function_name);
+  if (!options->prints_schemas && !options->prints_code)
+    graph_print(&text, graph);
   fputs(buffer_text(&text), stdout);
   vec_free(&text);
 }

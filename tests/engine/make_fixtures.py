@@ -5,6 +5,8 @@ Needs torch and safetensors. From the checkout:
     PYTHONPATH=bench/speed python tests/engine/make_fixtures.py
 """
 
+import runpy
+
 import torch
 from safetensors.torch import save_file
 from torch_workloads import EncoderLayer, LeNet, SimpleNet, loss_of, training_step
@@ -40,3 +42,8 @@ save("lenet", LeNet(size=20, channels=2, dropout=0), torch.rand(5, 2, 20, 20), t
 save(
     "transformer", EncoderLayer(width=32, heads=2, hidden=48), torch.randn(3, 11, 32), torch.randn(3, 11, 32)
 )
+
+net = runpy.run_path("tests/data/scripts/module.py")["Net"]().eval()
+save_file(net.state_dict(), "tests/data/pytorch/module.safetensors")
+for is_deep in (True, False):
+    print("tests/tracebench/test_script.c expects", net(torch.tensor([1.0, -2, 3, 0.5]), is_deep).tolist())

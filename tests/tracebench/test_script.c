@@ -93,3 +93,90 @@ Test(script, bad_inputs_and_bad_code_are_refused) {
   REFUSES("f.py:2:5: 'for' is outside the script subset", SCRIPT "f.py --function loop");
   REFUSES("can be scripted, but not traced", SCRIPT "f.py --function same --trace '[1]'");
 }
+
+#define MODULE SCRIPT "$DATA/scripts/module.py "
+#define TRAINED MODULE "--function Net --weights $DATA/pytorch/module.safetensors "
+#define ROUNDED " | tr -d '[],' | xargs printf '%%.5f '"
+
+// make_fixtures.py prints these figures.
+Test(script, a_module_gives_what_pytorch_does) {
+  for (int is_optimized = 0; is_optimized < 2; is_optimized++) {
+    const char *options = is_optimized ? "--optimized" : "";
+    expect_text(OUTPUT(TRAINED "--run '[1, -2, 3, 0.5], true' %s" ROUNDED, options),
+                "-0.33053 -0.41583 -0.12541 ");
+    expect_text(OUTPUT(TRAINED "--run '[1, -2, 3, 0.5], false' %s" ROUNDED, options),
+                "-0.32484 -0.40780 -0.14061 ");
+  }
+  expect_code(run(MODULE "--function Net --run '[1, 2, 3, 4], true'"), 0, "the weights are random");
+  REFUSES("needs the weight 'first.mlp.0.weight' as Float(8, 4)",
+          MODULE "--function Net --run '[1, 2, 3, 4], true' --weights $DATA/pytorch/lenet.safetensors");
+}
+
+Test(script, a_module_keeps_its_scopes_and_weights) {
+  const char *scopes = OUTPUT(MODULE "--function Net | tracecsv graph --by scope");
+  expect_text(cell_of(scopes, "__module.second/__module.second.mlp/__module.second.mlp.0", "parameters"),
+              "80");
+  expect_text(cell_of(scopes, "__module.head", "parameters"), "15");
+  const char *traced = OUTPUT(TRAINED "--trace '[[1, 2, 3, 4]], false' | tracecsv graph --by kind");
+  expect_text(cell_of(traced, "aten::linear", "parameters"), "87");
+}
+
+Test(script, prints_schemas) {
+  expect_text(OUTPUT(BRANCH "--schemas"),
+              "branch(Tensor[] flags, Tensor y) -> Tensor\n"
+              "aten::add.Tensor(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor\n");
+  expect_holds(OUTPUT(MODULE "--function Net.features --schemas"),
+               "features(__torch__.Net self, Tensor x, bool is_deep) -> Tensor\naten::linear(");
+  expect_text(OUTPUT(GRAPH "simplenet --schemas"),
+              "forward(__torch__.SimpleNet self, Tensor x) -> Tensor\n"
+              "aten::linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor\naten::relu(Tensor "
+              "self) -> Tensor\n");
+}
+
+static void write_module(const char *initializer, const char *forward) {
+  write_file("m.py", text_of("N = 2\nclass M(nn.Module):\n  def __init__(self, size, scale=N * 3):\n    %s\n"
+                             "  def twice(self, x):\n    x += x\n    return x\n"
+                             "  def forward(self, x):\n    %s\n",
+                             initializer, forward));
+}
+
+Test(script, the_only_module_is_taken_and_reads_its_numbers) {
+  write_module("self.a: int = -scale + 1\n    self.b = self.a / 2", "return x * self.a + self.b");
+  expect_text(OUTPUT(SCRIPT "m.py --run '[1, 2]'"), "[-7.5, -12.5]\n");
+}
+
+Test(script, a_module_outside_the_subset_is_refused) {
+  static const char *const CASES[][3] = {
+      {"pass", "return self.f(x)",
+       "m.py:9:17: 'f' is no method of M, and no attribute that its __init__ sets"},
+      {"self.f = nn.GELU()", "return self.f(x)", "m.py:4:17: 'GELU' is no class of this file"},
+      {"self.f = nn.Linear(size, 2)", "return self.f(x)", "'size' has no value here"},
+      {"self.f = nn.Linear(2)", "return self.f(x)", "out_features must be an int"},
+      {"self.f = nn.Linear(2, 4 // 2)", "return self.f(x)", "'//' is outside the script subset"},
+      {"self.f = nn.Linear(2, 2).half()", "return self.f(x)", "which makes a module as in"},
+      {"self.f = nn.Linear(2, 2)", "return self.f(x, x)", "this call needs 1 argument"},
+      {"self.f = nn.Linear(2, 2)", "return self.f(1)", "argument 1 is int, but its parameter is Tensor"},
+      {"self.f = nn.Linear(2, 2)", "return x * self.f.weight", "'weight' is no method of Linear"},
+      {"self.f = nn.ReLU(True)", "return self.f(x)", "inplace=True"},
+      {"self.f = nn.Sequential(*parts)", "return self.f(x)", "which makes a module as in"},
+      {"self.f = nn.Sequential()\n    self.f.append(nn.Tanh())", "return self.f(x)", "to be set once"},
+      {"if size:\n      self.f = nn.Tanh()", "return self.f(x)", "in no branch or loop"},
+      {"self.a = 1\n    self.a += 1", "return x * self.a", "to be set once"},
+      {"self.a = self.a", "return x * self.a", "depends on itself"},
+      {"self.a = 1, 2", "return x * self.a", "a tuple"},
+      {"self.f = M(1)", "return self.f(x)", "recursion"},
+      {"pass", "return self.forward(x)", "recursion"},
+      {"pass", "return self.twice(x) + x", "'x' shares its memory"},
+      {"self.f = nn.Identity()", "y = self.f(x)\n    y += 1\n    return x", "'y' shares its memory"}};
+  for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+    write_module(CASES[i][0], CASES[i][1]);
+    REFUSES(CASES[i][2], SCRIPT "m.py");
+  }
+}
+
+Test(script, calls_that_multiply_meet_a_limit) {
+  OUTPUT("{ echo 'def f0(x): return x + 1'; for i in {1..40}; do echo \"def f$i(x): return f$((i - 1))(f$((i "
+         "- 1))(x))\"; done; } > f.py");
+  expect_text(OUTPUT(SCRIPT "f.py --function f5 --run 0"), "32\n");
+  REFUSES("past the limit", SCRIPT "f.py --function f40");
+}

@@ -1,5 +1,7 @@
 #include "workloads/engine/jit/traced_model.h"
 
+#include <math.h>
+
 void traced_model_free(TracedModel *model) {
   graph_free(&model->graph);
   weights_free(&model->weights);
@@ -70,6 +72,41 @@ bool shape_of_type(const GraphType *type, Shape *shape) {
   vec_each (size, &type->sizes)
     shape->sizes[shape->rank++] = *size;
   return true;
+}
+
+// False unless the node gives a weight of a known shape.
+static bool describe_weight(const GraphNode *node, Buffer *path, Shape *shape) {
+  return node->outputs.count == 1 && weight_path(node->outputs.items[0], path) &&
+         shape_of_type(node->outputs.items[0]->type, shape);
+}
+
+bool traced_model_check_weights(const TracedModel *model, Error *error) {
+  Buffer path = {0};
+  bool fits = true;
+  graph_each (node, &model->graph) {
+    Shape shape;
+    if (!fits || !describe_weight(node, &path, &shape))
+      continue;
+    const Tensor *weight = weights_find(&model->weights, path.items);
+    const GraphType *type = node->outputs.items[0]->type;
+    fits = (weight && shapes_equal(weight->shape, shape) &&
+            compare_text(type->dtype, graph_dtype_name(weight->dtype)) == 0) ||
+           fail(error, "the graph needs the weight '%s' as %s, which is not here", path.items, type->text);
+  }
+  vec_free(&path);
+  return fits;
+}
+
+void traced_model_draw_weights(TracedModel *model, Engine *engine) {
+  Buffer path = {0};
+  graph_each (node, &model->graph) {
+    Shape shape;
+    if (!describe_weight(node, &path, &shape) || weights_find(&model->weights, path.items))
+      continue;
+    float bound = shape.rank > 0 ? 1 / sqrtf((float)shape.sizes[shape.rank - 1]) : 1;
+    weights_add(&model->weights, path.items, tensor_uniform(engine, shape, -bound, bound));
+  }
+  vec_free(&path);
 }
 
 const char *node_schema(const GraphNode *node) {

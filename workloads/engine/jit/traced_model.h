@@ -16,6 +16,10 @@ typedef struct {
 typedef Vec(Tensor *) TensorList; // an argument of type IS_POINTER points to one
 
 void traced_model_free(TracedModel *model);
+// Fails unless it has each weight that its graph uses, in the shape and dtype that the graph gives.
+bool traced_model_check_weights(const TracedModel *model, Error *error);
+// Gives it random values for those that it lacks.
+void traced_model_draw_weights(TracedModel *model, Engine *engine);
 // Replaces `out` with a weight's path, such as "fc1.weight". False if the value is no chain of prim::GetAttr.
 bool weight_path(const GraphValue *value, Buffer *out);
 

@@ -145,19 +145,15 @@ static void add_input(Tracer *tracer, const char *name, Argument argument) {
   }
 }
 
-static void trace(TracedModel *model, Engine *engine, const char *class_name, TracedCall call,
-                  Notes *warnings) {
+void trace_function(TracedModel *model, Engine *engine, TracedCall call, Notes *warnings) {
   Graph *graph = &model->graph;
   graph_init(graph);
   Tracer tracer = {.observer = {note_op, ignore_computation, note_scope},
                    .model = model,
                    .graph = graph,
                    .warnings = warnings};
-  if (class_name) {
-    buffer_printf(&tracer.scope, "__torch__.%s", class_name);
-    tracer.self = graph_add_input(graph, graph->body, graph_type(graph, buffer_text(&tracer.scope)), "self");
-    tracer.scope.count = 0;
-  }
+  if (call.self_type)
+    tracer.self = graph_add_input(graph, graph->body, graph_type(graph, call.self_type), "self");
   for (size_t i = 0; i < call.count; i++)
     add_input(&tracer, call.names[i], call.args[i]);
 
@@ -196,11 +192,10 @@ static Argument run_forward(void *context) {
 
 void trace_module(TracedModel *model, Module *module, Tensor *example, Notes *warnings) {
   model->weights = module_weights(module);
-  TracedCall call = {(const char *[]){"x"}, (Argument[]){TENSOR(example)}, 1, run_forward,
-                     &(Forward){module, example}};
-  trace(model, module->engine, module->class_name, call, warnings);
-}
-
-void trace_function(TracedModel *model, Engine *engine, TracedCall call, Notes *warnings) {
-  trace(model, engine, NULL, call, warnings);
+  Buffer type = {0};
+  buffer_printf(&type, "__torch__.%s", module->class_name);
+  TracedCall call = {(const char *[]){"x"}, (Argument[]){TENSOR(example)}, 1,
+                     run_forward,           &(Forward){module, example},   buffer_text(&type)};
+  trace_function(model, module->engine, call, warnings);
+  vec_free(&type);
 }

@@ -14,6 +14,8 @@ typedef struct {
   size_t count;
   Argument (*run)(void *context);
   void *context;
+  const char
+      *self_type; // such as "__torch__.Net", for a method; the model must then hold its weights already
 } TracedCall;
 
 void trace_function(TracedModel *model, Engine *engine, TracedCall call, Notes *warnings);

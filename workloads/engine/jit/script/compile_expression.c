@@ -1,7 +1,5 @@
 #include "workloads/engine/jit/script/compiler.h"
 
-#include <errno.h>
-
 typedef GraphValue *Compile(Compiler *compiler, const Expression *expression);
 
 static GraphValue *refuse(Compiler *compiler, const Token *at, const char *message) {
@@ -10,24 +8,11 @@ static GraphValue *refuse(Compiler *compiler, const Token *at, const char *messa
 }
 
 // `at` is the literal, or the minus sign before it.
-static GraphValue *compile_literal(Compiler *compiler, const Token *literal, const Token *at) {
-  if (literal->kind != TOKEN_NUMBER)
-    return emit_constant(compiler, TYPE_BOOL, token_is(literal, "True"), 0, at);
-  Buffer digits = {0};
-  buffer_add(&digits, at == literal ? "" : "-");
-  for (const char *p = literal->text.begin; p < literal->text.end; p++)
-    buffer_append(&digits, p, *p != '_');
-  const char *text = buffer_text(&digits);
-  bool is_float = strpbrk(text, ".eE");
-  char *end;
-  errno = 0;
-  int64_t integer = is_float ? 0 : strtoll(text, &end, 10);
-  double real = is_float ? strtod(text, &end) : 0;
-  bool is_valid = !*end && !strpbrk(text, "xX") && (is_float || errno == 0);
-  vec_free(&digits);
-  return is_valid
-             ? emit_constant(compiler, is_float ? TYPE_FLOAT : TYPE_INT, integer, real, at)
-             : refuse(compiler, literal, "a number must be a decimal float, or a decimal int of 64 bits");
+static GraphValue *compile_literal(Compiler *compiler, const Token *token, const Token *at) {
+  Literal literal;
+  return read_literal(token, at != token, &literal, compiler->error)
+             ? emit_constant(compiler, literal.type, literal.integer, literal.real, at)
+             : NULL;
 }
 
 static GraphValue *compile_sign(Compiler *compiler, const Expression *sign) {
@@ -99,19 +84,34 @@ static bool is_module(const Compiler *compiler, const Expression *expression) {
          !variable_exists(compiler, expression->token);
 }
 
+// A default is worked out where the function is defined, so only one that needs no variable can stand here.
+static bool is_plain_number(const Expression *expression) {
+  return expression && (expression->kind == EXPRESSION_SIGN ? is_plain_number(expression->operands[0])
+                                                            : expression->kind == EXPRESSION_LITERAL);
+}
+
 static GraphValue *compile_call(Compiler *compiler, const Expression *call) {
-  const Expression *callee = call->operands[0];
-  if (callee->kind != EXPRESSION_MEMBER)
+  const Expression *target = call->operands[0];
+  const Callee *callee = callee_of(compiler, call);
+  if (!callee && target->kind != EXPRESSION_MEMBER)
     return refuse(compiler, call->start,
                   "this call is outside the script subset; call functions as torch.relu(x) or x.relu()");
   GraphValue *values[MOST_OPERANDS];
   GraphValues arguments = {values, 0, MOST_OPERANDS};
-  for (size_t i = is_module(compiler, callee->operands[0]); i < MOST_OPERANDS && call->operands[i]; i++) {
-    values[arguments.count] = compile_expression(compiler, i ? call->operands[i] : callee->operands[0]);
+  for (size_t i = callee || is_module(compiler, target->operands[0]); i < MOST_OPERANDS; i++) {
+    const Expression *argument = i ? call->operands[i] : target->operands[0];
+    size_t position = arguments.count + (callee && callee->takes_self);
+    if (!argument && callee && position < callee->function.parameters.count &&
+        is_plain_number(callee->function.parameters.items[position].usual))
+      argument = callee->function.parameters.items[position].usual;
+    if (!argument)
+      break;
+    values[arguments.count] = compile_expression(compiler, argument);
     if (!values[arguments.count++])
       return NULL;
   }
-  return emit_call(compiler, callee->token, &arguments, call->start);
+  return callee ? emit_inlined(compiler, callee, &arguments, call->start)
+                : emit_call(compiler, target->token, &arguments, call->start);
 }
 
 GraphValue *compile_expression(Compiler *compiler, const Expression *expression) {
@@ -136,6 +136,8 @@ GraphValue *compile_expression(Compiler *compiler, const Expression *expression)
   case EXPRESSION_CALL:
     return compile_call(compiler, expression);
   case EXPRESSION_MEMBER:
+    if (callee_of(compiler, expression))
+      return emit_inlined(compiler, callee_of(compiler, expression), &(GraphValues){0}, expression->start);
     error_set_at(compiler->error, expression->token, "the attribute '%.*s' is outside the script subset",
                  TOKEN_TEXT(expression->token));
     return NULL;

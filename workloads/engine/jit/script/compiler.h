@@ -14,12 +14,25 @@ typedef struct Binding {
 
 typedef Vec(Binding *) Bindings;
 
+// What a function calls, compiled before it: another function, a method, a layer, or a module's number.
+typedef struct {
+  Graph graph;
+  ScriptFunction function; // empty unless it is written in the file
+  bool takes_self;         // its first input is the outermost module, whichever module it belongs to
+  bool is_compiled;
+} Callee;
+
 typedef struct {
   Graph *graph;
   GraphBlock *block; // that takes the next node
   const char *file_name;
   Error *error;
-  size_t steps;
+  size_t *steps;     // of the whole file
+  GraphValue *self;  // or NULL
+  const char *scope; // of its nodes, or NULL
+
+  Pool call_sites;             // the addresses of expressions
+  Vec(const Callee *) callees; // for each of them
 
   Pool constant_keys;
   GraphValues constants; // for each key; they stand first in the graph
@@ -32,6 +45,7 @@ typedef struct {
 
 // emit.c
 
+void compiler_free(Compiler *compiler);
 // Bounds the work, which early returns could otherwise multiply.
 bool count_step(Compiler *compiler, const Token *at);
 GraphNode *emit_node(Compiler *compiler, const char *kind, const Token *at);
@@ -55,6 +69,17 @@ static inline bool is_number(const GraphValue *value) {
   return value->type->kind == TYPE_INT || value->type->kind == TYPE_FLOAT || value->type->kind == TYPE_SCALAR;
 }
 
+// inline.c
+
+void callee_add(Compiler *compiler, const Expression *site, const Callee *callee);
+// NULL unless the expression has one.
+const Callee *callee_of(const Compiler *compiler, const Expression *site);
+// Whether its result may hold the memory of an argument.
+bool callee_may_alias(const Callee *callee);
+// Copies its graph in.
+GraphValue *emit_inlined(Compiler *compiler, const Callee *callee, const GraphValues *arguments,
+                         const Token *at);
+
 // variables.c
 
 bool variable_exists(const Compiler *compiler, const Token *name);
@@ -64,6 +89,7 @@ void variable_write(Compiler *compiler, const Token *name, GraphValue *value);
 void variables_merge(Compiler *compiler, GraphNode *branching, Bindings *after_first);
 // Notes that the variable may now hold the memory of those that the expression picks from.
 void variable_note_sharing(Compiler *compiler, const Token *name, const Expression *value);
+void variable_mark_shared(Compiler *compiler, const Token *name);
 bool variable_is_shared(const Compiler *compiler, const Token *name);
 
 // operators.c
@@ -84,3 +110,9 @@ GraphValue *emit_item(Compiler *compiler, GraphValue *value, const Token *at);
 GraphValue *compile_expression(Compiler *compiler, const Expression *expression);
 // A bool, from anything that has a truth value.
 GraphValue *compile_condition(Compiler *compiler, const Expression *expression);
+
+// compile_function.c
+
+// Fills the graph, which has no input yet but `self`. The parameters of one that `is_called` belong to its
+// caller.
+bool compile_function(Compiler *compiler, const ScriptFunction *function, bool is_called);

@@ -2,8 +2,19 @@
 
 #include "model/limits.h"
 
+void compiler_free(Compiler *compiler) {
+  pool_free(&compiler->constant_keys);
+  vec_free(&compiler->constants);
+  pool_free(&compiler->names);
+  vec_free(&compiler->bindings);
+  vec_free(&compiler->is_shared);
+  pool_free(&compiler->call_sites);
+  vec_free(&compiler->callees);
+  arena_free(&compiler->arena);
+}
+
 bool count_step(Compiler *compiler, const Token *at) {
-  return ++compiler->steps <= LIMIT_SCRIPT_STEPS ||
+  return ++*compiler->steps <= LIMIT_SCRIPT_STEPS ||
          fail_at(compiler->error, at, "the function is past the limit of %d statements and operations",
                  LIMIT_SCRIPT_STEPS);
 }
@@ -19,6 +30,7 @@ static void set_source(Compiler *compiler, GraphNode *node, const Token *at) {
 GraphNode *emit_node(Compiler *compiler, const char *kind, const Token *at) {
   GraphNode *node = graph_append(compiler->graph, compiler->block, kind);
   set_source(compiler, node, at);
+  node->scope = graph_text(compiler->graph, compiler->scope);
   return node;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/limits.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 #define FOREIGN_KEYWORDS                                                                                 \
@@ -34,6 +35,25 @@ bool require_token(Parser *parser, const char *symbol) {
   char quoted[sizeof "'else'"];
   snprintf(quoted, sizeof quoted, "'%s'", symbol);
   return take_token(parser, symbol) || refuse_next(parser, quoted);
+}
+
+bool read_literal(const Token *token, bool is_negative, Literal *literal, Error *error) {
+  *literal = (Literal){TYPE_BOOL, token_is(token, "True"), 0};
+  if (token->kind != TOKEN_NUMBER)
+    return true;
+  Buffer digits = {0};
+  buffer_add(&digits, is_negative ? "-" : "");
+  for (const char *p = token->text.begin; p < token->text.end; p++)
+    buffer_append(&digits, p, *p != '_');
+  const char *text = buffer_text(&digits);
+  bool is_float = strpbrk(text, ".eE");
+  char *end;
+  errno = 0;
+  *literal = is_float ? (Literal){TYPE_FLOAT, 0, strtod(text, &end)}
+                      : (Literal){TYPE_INT, strtoll(text, &end, 10), 0};
+  bool is_valid = !*end && !strpbrk(text, "xX") && (is_float || errno == 0);
+  vec_free(&digits);
+  return is_valid || fail_at(error, token, "a number must be a decimal float, or a decimal int of 64 bits");
 }
 
 static const Expression *refuse_depth(Parser *parser) {
@@ -112,7 +132,7 @@ static bool parse_arguments(Parser *parser, Expression *call) {
   for (size_t count = 1; !take_token(parser, ")"); count++) {
     if (count == MOST_OPERANDS || (is_variable_name(parser->next) && token_is(parser->next + 1, "=")))
       return fail_at(parser->error, parser->next, "%s is outside the script subset",
-                     count == MOST_OPERANDS ? "a third argument" : "a keyword argument");
+                     count == MOST_OPERANDS ? "a ninth argument" : "a keyword argument");
     call->operands[count] = parse_expression(parser);
     if (!call->operands[count] ||
         !(token_is(parser->next, ")") || take_token(parser, ",") || refuse_next(parser, "')'")))

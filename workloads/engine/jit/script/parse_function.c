@@ -127,13 +127,12 @@ static bool parse_suite(Parser *parser, const Token *header, Suite *suite) {
 
 static bool parse_parameters(Parser *parser, ScriptFunction *function) {
   while (!take_token(parser, ")")) {
-    ScriptParameter parameter = {parser->next, "Tensor"};
+    ScriptParameter parameter = {parser->next, "Tensor", NULL};
     if (!is_variable_name(parameter.name))
       return refuse_next(parser, "a parameter's name");
     parser->next++;
-    // As in PyTorch, a default is no part of the graph.
     if ((take_token(parser, ":") && !parse_type(parser, &parameter.type)) ||
-        (take_token(parser, "=") && !parse_expression(parser)) ||
+        (take_token(parser, "=") && !(parameter.usual = parse_expression(parser))) ||
         (!token_is(parser->next, ")") && !require_token(parser, ",")))
       return false;
     vec_push(&function->parameters, parameter);
@@ -141,42 +140,7 @@ static bool parse_parameters(Parser *parser, ScriptFunction *function) {
   return true;
 }
 
-// The `def` of the function to compile, among those that are in no class or other function.
-static bool find_function(const Tokens *tokens, const char *name, const Token **found, Error *error) {
-  Buffer names = {0};
-  size_t count = 0, decorated_count = 0;
-  const Token *named = NULL, *decorated = NULL, *last = NULL, *line = tokens->items;
-  bool is_decorated = false;
-  vec_each (token, tokens) {
-    line = token > tokens->items && token[-1].kind == TOKEN_LINE_END ? token : line;
-    is_decorated |= token_is(line, "@") && token_is(token, "script");
-    if (token != line || !token_is(token, "def"))
-      continue;
-    if (token->indent <= tokens->items[0].indent && token[1].kind == TOKEN_NAME) {
-      buffer_printf(&names, "%s%.*s", count++ ? ", " : "", TOKEN_TEXT(token + 1));
-      last = token;
-      named = name && token_is(token + 1, name) ? token : named;
-      decorated = is_decorated ? token : decorated;
-      decorated_count += is_decorated;
-    }
-    is_decorated = false;
-  }
-  *found = name ? named : count == 1 ? last : decorated_count == 1 ? decorated : NULL;
-  if (count == 0)
-    error_set_at(error, tokens->items, "the file defines no function outside a class");
-  else if (!*found && name)
-    error_set_at(error, tokens->items, "no function is named '%s'; the file has %s", name,
-                 buffer_text(&names));
-  else if (!*found)
-    error_set_at(error, tokens->items, "name the function to compile; the file has %s", buffer_text(&names));
-  vec_free(&names);
-  return *found;
-}
-
-bool parse_function(const Tokens *tokens, const char *name, ScriptFunction *function, Error *error) {
-  const Token *header;
-  if (!find_function(tokens, name, &header, error))
-    return false;
+bool parse_function(const Token *header, ScriptFunction *function, Error *error) {
   function->name = header + 1;
   Parser parser = {.next = header + 2, .arena = &function->arena, .error = error};
   return require_token(&parser, "(") && parse_parameters(&parser, function) &&

@@ -23,8 +23,7 @@ void error_set_at(Error *error, const Token *token, const char *format, ...) {
 
 bool token_is_any(const Token *token, const char *words) {
   for (Slice rest = slice_of(words), word; slice_split(&rest, ' ', &word);)
-    if (slice_length(word) == slice_length(token->text) &&
-        memcmp(word.begin, token->text.begin, slice_length(word)) == 0)
+    if (token_is_slice(token, word))
       return true;
   return false;
 }

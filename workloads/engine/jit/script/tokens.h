@@ -34,5 +34,10 @@ static inline bool token_is(const Token *token, const char *text) {
   return slice_equals(token->text, text);
 }
 
+static inline bool token_is_slice(const Token *token, Slice text) {
+  return slice_length(text) == slice_length(token->text) &&
+         memcmp(text.begin, token->text.begin, slice_length(text)) == 0;
+}
+
 // Whether the token is one of the words, which are separated by spaces.
 bool token_is_any(const Token *token, const char *words);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "model/graph_type.h"
 #include "workloads/engine/jit/script/tokens.h"
 
 // A copy of a struct, in the arena.
@@ -19,10 +20,10 @@ typedef enum {
   EXPRESSION_CONDITIONAL, // b if a else c
   EXPRESSION_INDEX,       // a[b]
   EXPRESSION_MEMBER,      // a.token
-  EXPRESSION_CALL,        // a(), a(b), a(b, c)
+  EXPRESSION_CALL,        // a(b, c...)
 } ExpressionKind;
 
-enum { MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 9 };
 
 typedef struct Expression {
   ExpressionKind kind;
@@ -31,6 +32,14 @@ typedef struct Expression {
   const struct Expression *operands[MOST_OPERANDS]; // a, b and c above
   unsigned height;
 } Expression;
+
+typedef struct {
+  TypeKind type; // TYPE_INT, TYPE_FLOAT or TYPE_BOOL
+  int64_t integer;
+  double real;
+} Literal;
+
+bool read_literal(const Token *token, bool is_negative, Literal *literal, Error *error);
 
 typedef enum {
   STATEMENT_ASSIGN,
@@ -51,6 +60,7 @@ typedef struct Statement {
 typedef struct {
   const Token *name;
   const char *type;
+  const Expression *usual; // its default, or NULL; as in PyTorch, that is no part of the graph
 } ScriptParameter;
 
 // All zeros is empty.
@@ -62,6 +72,6 @@ typedef struct {
   Arena arena; // of the expressions and statements
 } ScriptFunction;
 
-// Finds the function, as script_compile describes, and parses it. Free it even if this fails.
-bool parse_function(const Tokens *tokens, const char *name, ScriptFunction *function, Error *error);
+// From its `def`. Free the function even if this fails.
+bool parse_function(const Token *header, ScriptFunction *function, Error *error);
 void script_function_free(ScriptFunction *function);

@@ -67,7 +67,7 @@ void variables_merge(Compiler *compiler, GraphNode *branching, Bindings *after_f
   vec_free(after_first);
 }
 
-static void mark_shared(Compiler *compiler, const Token *name) {
+void variable_mark_shared(Compiler *compiler, const Token *name) {
   uint32_t id = pool_intern_slice(&compiler->names, name->text);
   vec_extend(&compiler->is_shared, id + 1, false);
   compiler->is_shared.items[id] = true;
@@ -75,14 +75,18 @@ static void mark_shared(Compiler *compiler, const Token *name) {
 
 void variable_note_sharing(Compiler *compiler, const Token *name, const Expression *value) {
   if (value->kind == EXPRESSION_NAME && find_name(compiler, name) != find_name(compiler, value->token)) {
-    mark_shared(compiler, name);
-    mark_shared(compiler, value->token);
+    variable_mark_shared(compiler, name);
+    variable_mark_shared(compiler, value->token);
   } else if (value->kind == EXPRESSION_INDEX ||
              (value->kind == EXPRESSION_SIGN && token_is(value->token, "+"))) {
     variable_note_sharing(compiler, name, value->operands[0]);
   } else if (value->kind == EXPRESSION_CONDITIONAL) {
     variable_note_sharing(compiler, name, value->operands[1]);
     variable_note_sharing(compiler, name, value->operands[2]);
+  } else if (value->kind == EXPRESSION_CALL && callee_of(compiler, value) &&
+             callee_may_alias(callee_of(compiler, value))) {
+    for (size_t i = 1; i < MOST_OPERANDS && value->operands[i]; i++)
+      variable_note_sharing(compiler, name, value->operands[i]);
   }
 }
 
