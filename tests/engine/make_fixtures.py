@@ -47,3 +47,7 @@ net = runpy.run_path("tests/data/scripts/module.py")["Net"]().eval()
 save_file(net.state_dict(), "tests/data/pytorch/module.safetensors")
 for is_deep in (True, False):
     print("tests/tracebench/test_script.c expects", net(torch.tensor([1.0, -2, 3, 0.5]), is_deep).tolist())
+
+net = runpy.run_path("tests/data/scripts/module.py")["Convolutional"]()
+save_file(net.state_dict(), "tests/data/pytorch/convolutional.safetensors")
+print("and", net(torch.tensor([[[[1.0, -2], [3, 0.5]]]])).tolist())

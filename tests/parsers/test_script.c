@@ -68,7 +68,7 @@ Test(script, errors_give_line_and_column) {
       {"return x ** 2", "f.py:2:14: '**' is outside"},
       {"return x, n", "f.py:2:13: a tuple is outside"},
       {"return torch.sin(x)", "f.py:2:18: 'sin' is outside"},
-      {"return torch.add(x, x, alpha=2)", "f.py:2:28: a third argument"},
+      {"return torch.add(x, x, alpha=2)", "f.py:2:28: a keyword argument"},
       {"return x[1:]", "f.py:2:15: slices"},
       {"return y", "f.py:2:12: 'y' is no parameter"},
       {"return x > 0", "f.py:2:12: a tensor can be compared only in a condition"},

@@ -112,6 +112,12 @@ Test(script, a_module_gives_what_pytorch_does) {
           MODULE "--function Net --run '[1, 2, 3, 4], true' --weights $DATA/pytorch/lenet.safetensors");
 }
 
+Test(script, a_convolutional_module_gives_what_pytorch_does) {
+  expect_text(OUTPUT(MODULE "--function Convolutional --weights $DATA/pytorch/convolutional.safetensors "
+                            "--run '[[[[1, -2], [3, 0.5]]]]'" ROUNDED),
+              "-0.26338 -0.02903 ");
+}
+
 Test(script, a_module_keeps_its_scopes_and_weights) {
   const char *scopes = OUTPUT(MODULE "--function Net | tracecsv graph --by scope");
   expect_text(cell_of(scopes, "__module.second/__module.second.mlp/__module.second.mlp.0", "parameters"),
@@ -157,6 +163,10 @@ Test(script, a_module_outside_the_subset_is_refused) {
       {"self.f = nn.Linear(2, 2)", "return self.f(x, x)", "this call needs 1 argument"},
       {"self.f = nn.Linear(2, 2)", "return self.f(1)", "argument 1 is int, but its parameter is Tensor"},
       {"self.f = nn.Linear(2, 2)", "return x * self.f.weight", "'weight' is no method of Linear"},
+      {"self.f = nn.Conv2d(2, 2, 3, groups=2)", "return self.f(x)", "this value of groups is outside"},
+      {"self.f = nn.MaxPool2d(3, 2)", "return self.f(x)", "this value of stride is outside"},
+      {"pass", "y = x.flatten(1)\n    y += 1\n    return x", "'y' shares its memory"},
+      {"pass", "y = torch.flatten(x)\n    y += 1\n    return x", "'y' shares its memory"},
       {"self.f = nn.ReLU(True)", "return self.f(x)", "inplace=True"},
       {"self.f = nn.Sequential(*parts)", "return self.f(x)", "which makes a module as in"},
       {"self.f = nn.Sequential()\n    self.f.append(nn.Tanh())", "return self.f(x)", "to be set once"},

@@ -43,3 +43,15 @@ class Net(nn.Module):
 
     def forward(self, x: Tensor, is_deep: bool) -> Tensor:
         return squash(self.head(self.features(x, is_deep)))
+
+
+class Convolutional(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.stem = nn.Sequential(nn.Conv2d(1, 2, 3, padding=3, bias=False), nn.MaxPool2d(2, 2))
+        self.conv = nn.Conv2d(2, 3, kernel_size=2, stride=2, padding=1)
+        self.head = nn.Sequential(nn.Flatten(), nn.Linear(3, 2))
+
+    def forward(self, x):
+        x = self.conv(self.stem(x))
+        return self.head(nn.functional.max_pool2d(x, 2)).flatten()

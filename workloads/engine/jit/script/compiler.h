@@ -99,6 +99,8 @@ GraphValue *emit_arithmetic(Compiler *compiler, const char *name, GraphValue *le
                             const Token *at);
 GraphValue *emit_comparison(Compiler *compiler, const Expression *comparison, GraphValue *left,
                             GraphValue *right);
+// The same size for both axes of an image.
+GraphValue *emit_pair(Compiler *compiler, int64_t size);
 // torch.NAME(...), or a method, whose tensor is the first of the arguments.
 GraphValue *emit_call(Compiler *compiler, const Token *name, const GraphValues *arguments, const Token *at);
 GraphValue *emit_index(Compiler *compiler, GraphValue *indexed, GraphValue *index, const Token *at);

@@ -16,7 +16,7 @@ const Callee *callee_of(const Compiler *compiler, const Expression *site) {
 bool callee_may_alias(const Callee *callee) {
   const GraphNode *node = block_outputs(callee->graph.body)->items[0]->node;
   return node_is(node, "prim::Param") || node_is(node, "prim::If") || node_is(node, "aten::select") ||
-         node_is(node, "aten::__getitem__");
+         node_is(node, "aten::__getitem__") || node_is(node, "aten::flatten");
 }
 
 typedef struct {

@@ -66,12 +66,44 @@ GraphValue *emit_item(Compiler *compiler, GraphValue *value, const Token *at) {
   return is_tensor(value) ? emit_op(compiler, "aten::item", at, "Scalar", OPERANDS(value)) : value;
 }
 
+GraphValue *emit_pair(Compiler *compiler, int64_t size) {
+  return graph_ints(compiler->graph, compiler->block->results, (int64_t[]){size, size}, 2);
+}
+
+static GraphValue *emit_flatten(Compiler *compiler, const Token *name, const GraphValues *arguments,
+                                const Token *at) {
+  bool fits = arguments->count >= 1 && arguments->count <= 3 && is_tensor(arguments->items[0]);
+  for (size_t i = 1; i < arguments->count; i++)
+    fits = fits && arguments->items[i]->type->kind == TYPE_INT;
+  if (!fits)
+    return error_set_at(compiler->error, name, "flatten takes a tensor, and its first and last axis"), NULL;
+  GraphValue *first =
+      arguments->count > 1 ? arguments->items[1] : emit_constant(compiler, TYPE_INT, 0, 0, NULL);
+  GraphValue *last =
+      arguments->count > 2 ? arguments->items[2] : emit_constant(compiler, TYPE_INT, -1, 0, NULL);
+  return emit_op(compiler, "aten::flatten", at, "Tensor", OPERANDS(arguments->items[0], first, last));
+}
+
+static GraphValue *emit_max_pool(Compiler *compiler, const Token *name, const GraphValues *arguments,
+                                 const Token *at) {
+  if (arguments->count != 2 || !is_tensor(arguments->items[0]) ||
+      arguments->items[1]->type->kind != TYPE_INT || !value_constant(arguments->items[1]))
+    return error_set_at(compiler->error, name, "max_pool2d takes a tensor, and its window as a constant int"),
+           NULL;
+  GraphValue *window = emit_pair(compiler, value_constant(arguments->items[1])->integer);
+  return emit_op(compiler, "aten::max_pool2d", at, "Tensor", OPERANDS(arguments->items[0], window));
+}
+
 GraphValue *emit_call(Compiler *compiler, const Token *name, const GraphValues *arguments, const Token *at) {
+  if (token_is(name, "flatten"))
+    return emit_flatten(compiler, name, arguments, at);
+  if (token_is(name, "max_pool2d"))
+    return emit_max_pool(compiler, name, arguments, at);
   size_t count = token_is_any(name, BINARY_FUNCTIONS) ? 2 : token_is_any(name, UNARY_FUNCTIONS " item");
   if (count == 0) {
     error_set_at(compiler->error, name,
                  "'%.*s' is outside the script subset, which has " UNARY_FUNCTIONS " " BINARY_FUNCTIONS
-                 " and item",
+                 " flatten max_pool2d and item",
                  TOKEN_TEXT(name));
     return NULL;
   }

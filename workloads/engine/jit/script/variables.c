@@ -87,6 +87,11 @@ void variable_note_sharing(Compiler *compiler, const Token *name, const Expressi
              callee_may_alias(callee_of(compiler, value))) {
     for (size_t i = 1; i < MOST_OPERANDS && value->operands[i]; i++)
       variable_note_sharing(compiler, name, value->operands[i]);
+  } else if (value->kind == EXPRESSION_CALL && token_is(value->operands[0]->token, "flatten") &&
+             !callee_of(compiler, value)) {
+    const Expression *owner = value->operands[0]->operands[0];
+    variable_note_sharing(compiler, name,
+                          token_is(owner->token, "torch") && value->operands[1] ? value->operands[1] : owner);
   }
 }
 
