@@ -1,4 +1,4 @@
-#include "tests/engine/fixture.h"
+#include "tests/support/shell.h"
 #include "workloads/engine/cpu/team.h"
 
 #include <stdatomic.h>
@@ -36,16 +36,16 @@ static void expect_each_index_once(void) {
   team_free(team);
 }
 
-Test(team, does_each_part_once) {
+Test(threaded_team, does_each_part_once) {
   expect_each_index_once();
 }
 
+#if !IS_SANITIZED // a sanitizer needs the address space
 Test(team, does_the_parts_of_helpers_that_could_not_start) {
-  if (IS_SANITIZED)
-    cr_skip_test("a sanitizer needs the address space");
   struct rlimit limit;
   getrlimit(RLIMIT_AS, &limit);
   setrlimit(RLIMIT_AS, &(struct rlimit){1 << 20, limit.rlim_max}); // no room for a stack
   expect_each_index_once();
   setrlimit(RLIMIT_AS, &limit);
 }
+#endif
