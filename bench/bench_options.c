@@ -22,6 +22,11 @@ static const OptionInfo OPTION_ROWS[] = {
     {"gzip", NULL, 0, FOR_PROFILES, VALUE_FLAG, AT(gzips), "compress the traces"},
     {"no-profile", NULL, 0, FOR_PROFILES, VALUE_FLAG, AT(skips_profile),
      "record nothing, and print the median step time"},
+    {"by", "KEY", 0, FOR_PROFILES, VALUE_LIST, AT(by),
+     "split the printed rows by shape, module or any other key of tracecsv"},
+    {"sort", "COLUMN", 0, FOR_PROFILES, VALUE_LIST, AT(sort),
+     "sort them by a column (default wall_us); PyTorch's sort_by names work too"},
+    {"top", "N", 0, FOR_PROFILES, VALUE_COUNT, AT(top), "print the first N of them (default 10)"},
     {"shape", "LIST", 0, FOR_RUN, VALUE_TEXT, AT(shape),
      "the input's shape, such as 8,1,32,32 (default: as it was traced)"},
     {"optimized", NULL, 0, FOR_GRAPH_TEXT, VALUE_FLAG, AT(is_optimized), "fold constants and fuse ops first"},
@@ -75,7 +80,8 @@ bool bench_options_parse(BenchOptions *options, int argc, char **argv, Error *er
                             .runs = 1,
                             .device = "auto",
                             .seed = "0",
-                            .folder = "log"};
+                            .folder = "log",
+                            .is_one_of_runs = getenv(ONE_OF_RUNS)};
   if (!option_table_parse(BENCH_OPTIONS, argc, argv, options, &options->arguments, error))
     return false;
   const Strings *operands = &options->arguments.operands;

@@ -35,15 +35,19 @@ struct BenchOptions {
 
   bool wants_help, wants_version, quiet, prints_config, uses_jit, gzips, skips_profile, is_optimized,
       prints_code, prints_schemas, prints_modules;
-  size_t threads, runs;
+  size_t threads, runs, top;
+  bool is_one_of_runs; // so its parent writes the timings
   const char *device, *seed, *folder, *config, *variant, *dtype, *mode, *save_folder, *onnx_path, *function,
-      *weights_path, *run_inputs, *trace_inputs, *shape;
+      *weights_path, *run_inputs, *trace_inputs, *shape, *by, *sort;
 };
 
 extern const OptionTable BENCH_OPTIONS;
 // The first stands for every workload.
 extern const BenchCommand BENCH_COMMANDS[];
 extern const size_t BENCH_COMMAND_COUNT;
+
+// An environment variable that --runs sets for the processes that it starts.
+#define ONE_OF_RUNS "TRACEBENCH_ONE_OF_RUNS"
 
 #define BENCH_SUMMARY \
   "runs benchmark workloads on its own engine, and writes traces that PyTorch's tools open"

@@ -4,7 +4,8 @@
 #include "bench/runs.h"
 #include "bench/saved_model.h"
 #include "bench/setup.h"
-#include "bench/summary.h"
+#include "bench/timings.h"
+#include "bench/trace_folder.h"
 #include "cli/messages.h"
 
 #include <time.h>
@@ -134,6 +135,19 @@ static void say_device(const Setup *setup) {
     say("note", "the data is fake; data.path counts only with data.mode=dataset");
 }
 
+static bool summarize(const BenchOptions *options, const Processes *processes, const Pool *earlier,
+                      Error *error) {
+  Pool all = traces_in(options->folder);
+  Strings own = traces_written_by(processes, &all, earlier);
+  bool succeeded = own.count > 0 ? timings_write(options, &own, error)
+                                 : fail(error, "%s: the run's traces are gone", options->folder);
+  if (succeeded && !options->quiet && pool_count(&all) > own.count)
+    say("note", "the folder holds traces of other runs too, which tracecsv would add to these");
+  vec_free(&own);
+  pool_free(&all);
+  return succeeded;
+}
+
 static bool run_all(const Setup *setup, const BenchOptions *options, Error *error) {
   if (!options->quiet)
     say_device(setup);
@@ -144,7 +158,7 @@ static bool run_all(const Setup *setup, const BenchOptions *options, Error *erro
   bool succeeded =
       (options->runs == 1 ? run_here(setup, options, error)
                           : runs_perform(options, setup->backend, &processes, error)) &&
-      (options->skips_profile || summarize_new_traces(options->folder, &earlier, options->quiet, error));
+      (options->skips_profile || options->is_one_of_runs || summarize(options, &processes, &earlier, error));
   vec_free(&processes);
   pool_free(&earlier);
   return succeeded;
@@ -160,7 +174,8 @@ static bool run(const BenchOptions *options, const Workload *workload, Error *er
   if (succeeded && options->prints_config)
     print_settings(&setup.settings);
   else if (succeeded)
-    succeeded = runs_check(options, error) && export_check(options, error) && run_all(&setup, options, error);
+    succeeded = runs_check(options, error) && timings_check(options, error) && export_check(options, error) &&
+                run_all(&setup, options, error);
   setup_close(&setup);
   return succeeded;
 }

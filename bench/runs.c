@@ -56,7 +56,8 @@ bool runs_perform(const BenchOptions *options, const Backend *backend, Processes
   for (; taken < options->argc; taken++)
     vec_push(&arguments, options->argv[taken]);
   vec_push(&arguments, NULL);
-  bool succeeded = true;
+  bool succeeded =
+      setenv(ONE_OF_RUNS, "1", true) == 0 || fail(error, "cannot start a run: %s", strerror(errno));
   for (size_t run = 1; run <= options->runs && succeeded; run++) {
     if (!options->quiet)
       printf("run %zu of %zu\n", run, options->runs);

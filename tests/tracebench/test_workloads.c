@@ -93,8 +93,32 @@ Test(workloads, runs_feed_diff_and_gate) {
 
 Test(workloads, timings_are_of_this_run_alone) {
   OUTPUT(BENCH SIMPLENET " train.epochs=2");
-  expect_code(run(BENCH SIMPLENET " train.epochs=3"), 0, "traces of earlier runs");
+  expect_code(run(BENCH SIMPLENET " train.epochs=3"), 0, "traces of other runs");
   expect_text(cell_of(read_file("log/timings.csv"), "training_epoch", "calls"), "3");
+}
+
+// The first run is held in mid-course, with traces written, while the second starts and ends.
+Test(workloads, runs_at_the_same_time_keep_their_timings_apart) {
+  OUTPUT("mkfifo held; " BENCH SIMPLENET " train.epochs=2 --onnx held > first & first=$!;"
+         "until ls log/*.json; do sleep 0.02; done;" BENCH SIMPLENET " train.epochs=3 -q;"
+         "cp log/timings.csv second.csv; cat held > /dev/null; wait $first");
+  expect_text(cell_of(read_file("second.csv"), "training_epoch", "calls"), "3");
+  expect_text(cell_of(read_file("log/timings.csv"), "training_epoch", "calls"), "2");
+  expect_holds(read_file("first"), "wrote 1 trace ");
+}
+
+Test(workloads, the_printed_table_takes_by_sort_and_top) {
+  const char *printed =
+      OUTPUT(BENCH SIMPLENET " -q --runs 2 --by shape --sort self_cpu_memory_usage --top 3");
+  expect_text(printed,
+              OUTPUT("tracecsv log -q --by shape --sort self_cpu_mem_bytes --top 3 --format table --columns "
+                     "name,kind,input_shapes,calls,wall_us,self_cpu_us,cpu_total_us,device_total_us,"
+                     "self_cpu_mem_bytes"));
+  expect_holds(printed, "[50, 10]");
+  expect_text(read_file("log/timings.csv"), OUTPUT("tracecsv log"));
+  expect_text(REFUSES("colour", BENCH SIMPLENET " --by colour"), "");
+  expect_text(REFUSES("colour", BENCH SIMPLENET " --sort colour"), "");
+  REFUSES("--no-profile prints none", BENCH SIMPLENET " --top 3 --no-profile");
 }
 
 Test(workloads, no_profile_writes_no_file) {
