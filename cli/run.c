@@ -10,7 +10,7 @@ static bool ask(const Options *options, Result *result, Error *error) {
   progress_bar_start(&bar, options->quiet);
   Request request = options->request;
   request.progress = &bar.progress;
-  bool succeeded = options->command->answer(&request, result, error);
+  bool succeeded = pipeline_answer(options->command->answer, &request, result, error);
   progress_bar_stop(&bar);
   return succeeded;
 }

@@ -30,6 +30,7 @@ enum { OF_STACKS = OFFERED | NESTS | OF_FORWARD | TEXT_VALUES };
   ROW(MODULE, "module", "module", path_of, OF_STACKS | OF_PYTHON, ARG_BIT(ARG_MODULE_HIERARCHY))  \
   ROW(ANNOTATION, "annotation", "annotation", frame_of, OF_STACKS, 0)                             \
   ROW(OP, "op", "op", launching_op_of, OFFERED | OF_DEVICE_WORK | NESTS | TEXT_VALUES, 0)         \
+  ROW(CLASS, "class", "class", class_of, OFFERED | OF_DEVICE_WORK | TEXT_VALUES, 0)               \
   ROW(DTYPE, "dtype", "dtype", dtype_of, OFFERED | TEXT_VALUES, ARG_BIT(ARG_TYPES))               \
   ROW(STEP, "step", "step", step_of, OFFERED | OF_STEPS, 0)                                       \
   ROW(RANK, "rank", "rank", rank_of, OFFERED | OF_TRACE, 0)                                       \

@@ -30,6 +30,8 @@ typedef struct {
 // Free the result even if this fails: its warnings still hold.
 typedef bool Answer(const Request *request, Result *result, Error *error);
 void result_free(Result *result);
+// Calls an answer, once the files that the request's options name have been read.
+bool pipeline_answer(Answer *answer, const Request *request, Result *result, Error *error);
 
 // These give a table,
 Answer answer_timings, answer_stacks, answer_steps, answer_gpu, answer_kernels, answer_memory,

@@ -1,75 +1,24 @@
 #include "analyzers/classify/kernel_names.h"
 
-#include <ctype.h>
-
-bool name_is_communication(const char *name) {
-  return strcasestr(name, "nccl") || strcasestr(name, "rccl");
-}
-
-const char *kernel_class(const char *name, Kind kind, const char *op) {
-  // The first match wins. Libraries run convolutions and attention as products, so there the op decides.
-  static const struct {
-    const char *class, *in_name, *in_op;
-  } RULES[] = {
-      {"communication", "cross_device_reduce|all_reduce|allreduce|allgather|all_gather|reduce_scatter", NULL},
-      {"copy",
-       "copy_kernel|CatArrayBatchedCopy|nchwToNhwc|nhwcToNchw|memcpy|memset|copyBuffer|fillBuffer|transpose",
-       NULL},
-      {"elementwise", "elementwise|triton_poi|multi_tensor_apply", NULL},
-      {"attention", "attention|flash|fmha|sdpa|attn", NULL},
-      {"convolution",
-       "convol|conv1d|conv2d|conv3d|conv_|fprop|dgrad|wgrad|winograd|implicit_gemm|igemm|im2col|col2im",
-       NULL},
-      {"reduction",
-       "reduce_kernel|norm|softmax|bn_fw|bn_bw|pool|nll_loss|triton_red|triton_per|scan|GammaBeta|Moments",
-       NULL},
-      {"convolution", NULL, "convolution"},
-      {"attention", NULL, "_attention_forward|_attention_backward"},
-      {"gemm", "gemm|gemv|matmul|nvjet|Cijk_|cublas|splitK|xmma|triton_tem|triton_mm",
-       "aten::mm|addmm|aten::bmm"},
-      {"reduction", "reduce|reduction|argmax|topk|sort", NULL},
-      {"elementwise", "dropout|activation|act_and_mul|silu|gelu|relu|rotary|rope|pointwise", NULL},
-  };
-  if (kind != KIND_KERNEL)
-    return "copy";
-  if (name_is_communication(name))
-    return "communication";
-  for (size_t i = 0; i < COUNT_OF(RULES); i++)
-    if ((RULES[i].in_name && contains_any(name, RULES[i].in_name)) ||
-        (op && RULES[i].in_op && contains_any(op, RULES[i].in_op)))
-      return RULES[i].class;
-  return "other";
-}
+#include "analyzers/classify/name_words.h"
+#include "analyzers/classify/signature.h"
 
 bool kernel_is_plain_fp32(const char *name) {
   return contains_any(name, "sgemm|scudnn|f32f32_f32f32") && !contains_any(name, "tf32|tensorop|fp16|half");
 }
 
-static bool is_word_character(char c) {
-  return isalnum((unsigned char)c) || c == '_';
-}
-
-// Takes the next word that is not a namespace off `rest`.
-static bool next_word(Slice *rest, Slice *word) {
-  static const char ANONYMOUS[] = "(anonymous namespace)";
-  while (rest->begin < rest->end) {
-    *word = (Slice){rest->begin, rest->begin};
-    while (word->end < rest->end && is_word_character(*word->end))
-      word->end++;
-    rest->begin = slice_starts_with(*rest, ANONYMOUS) ? rest->begin + strlen(ANONYMOUS)
-                                                      : word->end + (word->end == word->begin);
-    if (word->end > word->begin && !slice_starts_with(*rest, "::"))
-      return true;
-  }
-  return false;
-}
-
 typedef struct {
   const char *name;
-  Slice rest;  // the words that may yet tell it from another
-  Buffer text; // the short name so far, without its closing bracket
+  Buffer spelled_out; // if the name is mangled
+  Slice rest;         // the words that may yet tell it from another
+  bool is_signature;  // else underscores part its words
+  Buffer text;        // the short name so far, without its closing bracket
   bool has_details;
 } ShortName;
+
+static bool take_detail(ShortName *name, Slice *word) {
+  return name->is_signature ? take_identifier(&name->rest, word) : slice_split(&name->rest, '_', word);
+}
 
 static void add_detail(ShortName *name, Slice detail) {
   buffer_add(&name->text, name->has_details ? ", " : "<");
@@ -77,41 +26,106 @@ static void add_detail(ShortName *name, Slice detail) {
   name->has_details = true;
 }
 
-// The word that says what a generic kernel does, such as CUDAFunctor_add, or an empty slice.
-static Slice find_functor(Slice rest) {
-  Buffer text = {0};
-  Slice word, found = {0};
-  while (!found.begin && next_word(&rest, &word)) {
-    text.count = 0;
-    buffer_add_slice(&text, word);
-    if (contains_any(buffer_text(&text), "functor|_kernel|_impl|ops|cutlass|flash") &&
-        !contains_any(buffer_text(&text), "gpu_kernel|naryFunctor|func_wrapper"))
-      found = word;
-  }
-  vec_free(&text);
-  return found;
+static bool word_matches(Slice word, const char *patterns) {
+  NameWords words;
+  name_words_init(&words, word);
+  return name_words_match(&words, patterns);
 }
 
-static ShortName begin_short_name(const char *name) {
-  ShortName result = {.name = name};
-  Slice rest = slice_of(starts_with(name, "void ") ? name + strlen("void ") : name), function = {0};
-  bool is_signature =
-      strpbrk(name, "<(") && next_word(&rest, &function) && (*function.end == '<' || *function.end == '(') &&
-      (ends_with(name, ")") || ends_with(name, "...") || ends_with(name, ">") || ends_with(name, "]"));
-  buffer_add_slice(&result.text, is_signature ? function : slice_of(name));
-  if (!is_signature)
-    return result;
-  result.rest = rest;
-  Slice functor =
-      contains_any(buffer_text(&result.text), "elementwise|reduce_kernel|multi_tensor_apply|device_kernel") ||
-              slice_starts_with(function, "Kernel")
-          ? find_functor(rest)
-          : (Slice){0};
-  if (!functor.begin && slice_starts_with(function, "Kernel") && !next_word(&rest, &functor))
-    functor = (Slice){0};
-  if (functor.begin)
-    add_detail(&result, functor);
-  return result;
+// The word that says what a generic kernel does, such as CUDAFunctor_add.
+static bool find_functor(Slice rest, Slice *word) {
+  while (take_identifier(&rest, word))
+    if (word_matches(*word, "functor kernel impl. ops.") &&
+        !word_matches(*word, "gpu*kernel *naryfunctor funcwrapper"))
+      return true;
+  return false;
+}
+
+// These only launch or guard the kernel that their first template argument names.
+static bool is_launcher(Slice function) {
+  return slice_equals(function, "Kernel") || slice_equals(function, "Kernel2") ||
+         slice_equals(function, "device_kernel") || slice_equals(function, "kentry") ||
+         slice_starts_with(function, "enable_sm");
+}
+
+static void shorten_signature(ShortName *name, const Signature *signature) {
+  Slice function = signature->function, word;
+  name->rest = signature->details;
+  for (Slice rest = name->rest;
+       *signature->details.begin == '<' && is_launcher(function) && take_identifier(&rest, &word);) {
+    function = is_digit(*word.begin) ? function : word;
+    name->rest = is_digit(*word.begin) ? name->rest : rest;
+  }
+  // A bare "kernel" is known by its namespace.
+  const char *colons = slice_equals(function, "kernel") ? function.begin - 2 : NULL;
+  if (colons && function.begin == signature->function.begin && colons > signature->qualified.begin)
+    for (function.begin = colons;
+         function.begin > signature->qualified.begin && is_identifier_character(function.begin[-1]);)
+      function.begin--;
+  buffer_add_slice(&name->text, function);
+  if (word_matches(function, "elementwise reducekernel multitensorapply") && find_functor(name->rest, &word))
+    add_detail(name, word);
+}
+
+static void add_word(Buffer *text, Slice word) {
+  buffer_add(text, text->count ? "_" : "");
+  buffer_add_slice(text, word);
+}
+
+enum { SHORT_ENOUGH = 48 };
+
+// Inductor lists every op that it fused, and ends with the kernel's number. Views do no work.
+static void shorten_triton_name(ShortName *name) {
+  static const char VIEWS[] =
+      "^view. ^unsafe. ^squeeze. ^unsqueeze. ^transpose. ^permute. ^t. ^select. ^slice. "
+      "^split. ^expand. ^native. ^fused.";
+  bool follows_view = false;
+  Slice word;
+  for (Slice rest = name->rest; slice_split(&rest, '_', &word);) {
+    follows_view = word_matches(word, VIEWS) || (follows_view && slice_equals(word, "backward"));
+    if (slice_length(word) > 0 && (!rest.begin || (!follows_view && name->text.count < SHORT_ENOUGH)))
+      add_word(&name->text, word);
+  }
+}
+
+static bool is_tile(Slice word) {
+  for (const char *p = word.begin + 1; p + 1 < word.end; p++)
+    if (*p == 'x' && is_digit(p[-1]) && is_digit(p[1]))
+      return true;
+  return false;
+}
+
+// A generator such as Tensile, cuDNN or MIOpen lists its settings. The first words and the tile say most.
+static void shorten_settings(ShortName *name) {
+  size_t room = starts_with(name->name, "Cijk_") ? strlen("Cijk_Ailk_Bljk_") : SHORT_ENOUGH - 10;
+  Slice word;
+  for (Slice rest = name->rest; slice_split(&rest, '_', &word);) {
+    if (name->text.count < room || is_tile(word))
+      add_word(&name->text, word);
+    if (is_tile(word))
+      return;
+  }
+}
+
+static ShortName begin_short_name(const char *full) {
+  static const char CUTE_PREFIX[] = "kernel_cutlass_kernel_";
+  ShortName name = {.name = full, .rest = slice_of(full)};
+  Signature signature;
+  name.is_signature = signature_parse(full, &name.spelled_out, &signature);
+  bool is_long_word = strlen(full) > SHORT_ENOUGH && !strpbrk(full, " :/");
+  const char *arguments =
+      starts_with(full, CUTE_PREFIX) ? strstr(full + strlen(CUTE_PREFIX), "_object_at") : NULL;
+  if (name.is_signature)
+    shorten_signature(&name, &signature);
+  else if (arguments)
+    buffer_add_slice(&name.text, (Slice){full + strlen(CUTE_PREFIX), arguments});
+  else if (is_long_word && starts_with(full, "triton_"))
+    shorten_triton_name(&name);
+  else if (is_long_word && is_tile(name.rest))
+    shorten_settings(&name);
+  else
+    buffer_add(&name.text, full);
+  return name;
 }
 
 static int compare_short_names(const void *a, const void *b) {
@@ -127,7 +141,7 @@ static void tell_apart(ShortName **group, size_t count, bool by_number) {
   for (bool any_left = !by_number; any_left && !differ;) {
     any_left = false;
     for (size_t i = 0; i < count; i++) {
-      if (!next_word(&group[i]->rest, &words[i]))
+      if (!take_detail(group[i], &words[i]))
         words[i] = slice_of("");
       any_left |= slice_length(words[i]) > 0;
       differ |= slice_length(words[i]) != slice_length(words[0]) ||
@@ -178,8 +192,10 @@ void fill_short_names(Table *table, size_t name_column, size_t short_column) {
     cells[short_column] =
         table_text(table, buffer_text(&names.items[pool_intern_text(&index, cells[name_column].text)].text));
   }
-  vec_each (name, &names)
+  vec_each (name, &names) {
     vec_free(&name->text);
+    vec_free(&name->spelled_out);
+  }
   vec_free(&names);
   pool_free(&index);
 }

@@ -1,5 +1,5 @@
 // A record for this rank's part in each collective.
-#include "analyzers/classify/kernel_names.h"
+#include "analyzers/classify/kernel_classes.h"
 #include "analyzers/cost/op_cost.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/activity.h"
@@ -42,7 +42,8 @@ static const char *name_of(Timeline *timeline, uint32_t event) {
   const Trace *trace = timeline->trace;
   const char *name = trace_arg_text(trace, &trace->device, ARG_COLLECTIVE, event);
   uint32_t owner = timeline_launches(timeline)->owner[event];
-  if (!name && owner != NONE && name_is_communication(trace_text(trace, trace->host.name[owner])))
+  if (!name && owner != NONE &&
+      kernel_is_communication(NULL, trace_text(trace, trace->host.name[owner]), KIND_KERNEL))
     name = trace_text(trace, trace->host.name[owner]);
   return name ? name : trace_text(trace, trace->device.name[event]);
 }

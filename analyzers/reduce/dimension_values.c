@@ -2,6 +2,7 @@
 // lasts as long as its source does, and that stands at the same address for the same value.
 #include "analyzers/reduce/dimension_values.h"
 
+#include "analyzers/timeline/classes.h"
 #include "analyzers/timeline/costs.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
@@ -67,6 +68,13 @@ static const char *launching_op_of(ValueSource *source, const Subject *subject) 
     return NULL;
   uint32_t owner = timeline_launches(timeline)->owner[subject->device_event];
   return owner == NONE ? UNATTRIBUTED : timeline_names(timeline)->label[timeline->trace->host.name[owner]];
+}
+
+static const char *class_of(ValueSource *source, const Subject *subject) {
+  Timeline *timeline = source->timeline;
+  if (subject->device_event == NONE)
+    return NULL;
+  return class_name(timeline->options->classes, timeline_classes(timeline)[subject->device_event]);
 }
 
 static const char *dtype_of(ValueSource *source, const Subject *subject) {

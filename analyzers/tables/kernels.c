@@ -1,4 +1,4 @@
-// tracecsv kernels: one row for each kernel, copy or memset and the op that launched it.
+// tracecsv kernels: one row for each kernel, copy or memset and the op that launched it, or for each class.
 #include "analyzers/classify/kernel_names.h"
 #include "analyzers/tables/tables.h"
 
@@ -21,11 +21,16 @@ static const Column COLUMNS[] = {
     {"bandwidth", COLUMN_RATIO, EXTRA},
 };
 
+// The dimensions that a row of a kernel always has, in columns of their own.
+static const Dimensions OWN_DIMENSIONS = {{BY_OP, BY_CLASS}, 2};
+
 static bool plan_kernels(const Query *query, Plan *plan, Error *error) {
   Split split;
   if (!split_parse(query->by, (const char *[]){"name", NULL}, &split, error))
     return false;
-  Grouping grouping = {ROWS_OF_KERNELS, {{BY_OP}, 1}, .depth = split.stack_frames};
+  Grouping grouping = {ROWS_OF_KERNELS, OWN_DIMENSIONS, .depth = split.stack_frames};
+  if (!split.own_words && dimensions_contain(&split.dimensions, BY_CLASS))
+    grouping.by = (Dimensions){{BY_CLASS}, 1};
   dimensions_add_all(&grouping.by, &split.dimensions);
   for (size_t column = KERNELS_GRID; column <= KERNELS_OCCUPANCY; column++)
     if (query_names_column(query, COLUMNS[column].name))
@@ -46,27 +51,26 @@ static void set_settings(Table *table, Cell *cells, const LaunchSettings *settin
 static void add_row(Table *table, const Breakdown *breakdown, size_t position) {
   RowKey key = breakdown_key(breakdown, position);
   const Row *row = &breakdown->rows.items[position];
-  const char *op = key.values[BY_OP];
   int64_t calls = row->figures[FIGURE_CALLS], time = row->figures[FIGURE_DEVICE_TOTAL];
   Cell *cells = table_add_row(table);
   cells[KERNELS_NAME] = table_text(table, key.name);
   cells[KERNELS_KIND].text = KIND_NAMES[key.kind];
-  cells[KERNELS_OP] = table_text(table, op);
-  cells[KERNELS_CLASS].text = kernel_class(key.name, key.kind, starts_with(op, "aten::") ? op : NULL);
+  cells[KERNELS_OP] = table_text(table, key.values[BY_OP]);
+  cells[KERNELS_CLASS] = table_text(table, key.values[BY_CLASS]);
   cells[KERNELS_AVERAGE].number = scaled(time, COUNT_UNIT, calls);
   cells[KERNELS_DELAY].number = scaled(row->figures[FIGURE_LAUNCH_DELAY], COUNT_UNIT, calls);
   // Bytes a nanosecond are GB/s.
   cells[KERNELS_BANDWIDTH].number = scaled(row->figures[FIGURE_COPIED_BYTES], 1000, time);
   if (row->settings)
     set_settings(table, cells, row->settings);
-  set_dimension_cells(table, cells + COUNT_OF(COLUMNS), &breakdown->grouping.by, 1, &key);
+  set_dimension_cells(table, cells + COUNT_OF(COLUMNS), &breakdown->grouping.by, OWN_DIMENSIONS.count, &key);
 }
 
-static bool tabulate(const Tabulation *job, Error *error) {
+static void tabulate_kernels(const Tabulation *job) {
   Breakdown *breakdown = job->breakdowns;
   Table *table = job->table;
   table_add_columns(table, COLUMNS, COUNT_OF(COLUMNS));
-  add_dimension_columns(table, &breakdown->grouping.by, 1);
+  add_dimension_columns(table, &breakdown->grouping.by, OWN_DIMENSIONS.count);
   table->weight = COLUMNS[KERNELS_TOTAL].name;
   for (size_t i = 0; i < breakdown->rows.count; i++)
     add_row(table, breakdown, i);
@@ -80,6 +84,50 @@ static bool tabulate(const Tabulation *job, Error *error) {
   }
   fill_short_names(table, KERNELS_NAME, KERNELS_SHORT_NAME);
   table_sort(table, (SortKey[]){{KERNELS_TOTAL, true}, {KERNELS_NAME, false}, {KERNELS_OP, false}}, 3);
+}
+
+enum { CLASSES_CALLS, CLASSES_TOTAL, CLASSES_SHARE };
+
+// The dimensions stand first.
+static void tabulate_classes(const Tabulation *job) {
+  static const Column FIGURES[] = {{"calls", COLUMN_COUNT, SHOWN},
+                                   {"device_total_us", COLUMN_TIME, SHOWN},
+                                   {"device_pct", COLUMN_PERCENT, SHOWN}};
+  const Breakdown *kernels = job->breakdowns;
+  const Dimensions *by = &kernels->grouping.by;
+  Breakdown classes = {.grouping = kernels->grouping};
+  int64_t whole = 0;
+  for (size_t i = 0; i < kernels->rows.count; i++) {
+    RowKey key = breakdown_key(kernels, i);
+    key.name = NULL;
+    key.kind = KIND_KERNEL;
+    breakdown_add_part(&classes, breakdown_row(&classes, &key), &kernels->rows.items[i]);
+  }
+  divide_by_steps(job, &classes);
+  vec_each (row, &classes.rows)
+    add_to(&whole, or_zero(row->figures[FIGURE_DEVICE_TOTAL]));
+  Table *table = job->table;
+  add_dimension_columns(table, by, 0);
+  table_add_columns(table, FIGURES, COUNT_OF(FIGURES));
+  table->weight = FIGURES[CLASSES_TOTAL].name;
+  for (size_t i = 0; i < classes.rows.count; i++) {
+    RowKey key = breakdown_key(&classes, i);
+    const int64_t *figures = classes.rows.items[i].figures;
+    Cell *cells = table_add_row(table);
+    set_dimension_cells(table, cells, by, 0, &key);
+    cells[by->count + CLASSES_CALLS].number = figures[FIGURE_CALLS];
+    cells[by->count + CLASSES_TOTAL].number = figures[FIGURE_DEVICE_TOTAL];
+    cells[by->count + CLASSES_SHARE].number = percent_of(figures[FIGURE_DEVICE_TOTAL], whole);
+  }
+  table_sort(table, (SortKey[]){{by->count + CLASSES_TOTAL, true}, {0, false}}, 2);
+  breakdown_free(&classes);
+}
+
+static bool tabulate(const Tabulation *job, Error *error) {
+  if (job->breakdowns->grouping.by.items[0] == BY_CLASS)
+    tabulate_classes(job);
+  else
+    tabulate_kernels(job);
   return require_device(job->summary, error);
 }
 

@@ -1,7 +1,6 @@
 #include "analyzers/timeline/activity.h"
 
-#include "analyzers/classify/kernel_names.h"
-#include "analyzers/timeline/names.h"
+#include "analyzers/timeline/classes.h"
 #include "base/sort.h"
 
 BusyList activity_of_rows(const Events *device, const uint8_t *type, const uint32_t *rows, size_t count) {
@@ -60,12 +59,11 @@ const Activity *timeline_activity(Timeline *timeline) {
   const Events *device = &timeline->trace->device;
   Activity *activity = TIMELINE_NEW(timeline, Activity, 1);
   activity->type = TIMELINE_NEW(timeline, uint8_t, device->count);
-  bool *is_communication = names_where(timeline->trace, name_is_communication);
+  bool *is_communication = timeline_find_communication(timeline);
   for (size_t row = 0; row < device->count; row++)
-    activity->type[row] = device->kind[row] == KIND_MEMCPY ? WORK_COPY
-                          : device->kind[row] == KIND_KERNEL && is_communication[device->name[row]]
-                              ? WORK_COMMUNICATION
-                              : WORK_COMPUTE;
+    activity->type[row] = is_communication[row]              ? WORK_COMMUNICATION
+                          : device->kind[row] == KIND_MEMCPY ? WORK_COPY
+                                                             : WORK_COMPUTE;
   free(is_communication);
   uint32_t *rows = rows_in_order(device->count);
   activity->busy = activity_of_rows(device, activity->type, rows, device->count);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/pattern.h"
+#include "model/classes.h"
 #include "model/dimension.h"
 #include "model/step_type.h"
 
@@ -27,6 +28,7 @@ typedef struct {
   bool only_marked_steps; // finds no steps and no types, and takes each match of the pattern as a whole step
   bool steady_steps_only; // keeps only what is in steps, less a first one that waits for the warm-up
   bool ignores_line_numbers; // in the names of frames
+  const ClassRules *classes; // the user's own, or NULL
 } TimelineOptions;
 
 typedef struct {

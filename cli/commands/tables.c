@@ -70,6 +70,7 @@ const Command TABLE_COMMANDS[] = {
     {"kernels", "[INPUT...]", "each kernel, with its class and the op that launched it",
      "Extra columns: kind, grid, block, registers, shared_memory, occupancy, bytes, bandwidth.\n",
      "tracecsv kernels log/ --top 10\n"
+     "tracecsv kernels log/ --by class\n"
      "tracecsv kernels log/ --columns short_name,device_total_us,grid,block\n",
      ADDS_UP, TABLE_FORMATS, FORMAT_CSV, answer_kernels, write_rows},
     {"memory", "[INPUT...]", "what holds each device's memory at its peak", "Extra columns: blocks, file.\n",

@@ -1,0 +1,7 @@
+// Reads the user's kernel classes: lines of REGEX,class, as typed or as a spreadsheet saves them.
+#pragma once
+
+#include "model/classes.h"
+
+// Free the rules even if this fails.
+bool class_rules_read(ClassRules *rules, const char *path, Error *error);
