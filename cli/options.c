@@ -27,7 +27,7 @@ const OptionInfo OPTIONS[] = {
     {"baseline", "FILE", 0, TAKES_BASELINE, VALUE_TEXT, AT(request.baseline_path),
      "compare with these traces, or with a baseline file"},
     {"threshold", "PCT", 0, TAKES_GATE | TAKES_BASELINE | TAKES_THRESHOLD, VALUE_NUMBER,
-     AT(request.threshold_pct), "the growth that counts as a regression (default 5)"},
+     AT(request.threshold_pct), "the growth that counts as a regression (default 5; for history 0.5)"},
     {"checks", "LIST", 0, TAKES_GATE, VALUE_LIST, AT(request.checks), "time, memory or both (the default)"},
     {"strict", NULL, 0, TAKES_GATE, VALUE_FLAG, AT(request.is_strict),
      "exit 4 on an inconclusive result too"},
@@ -166,7 +166,7 @@ static bool choose_delimiter(Options *options, Error *error) {
 }
 
 bool options_parse(Options *options, int argc, char **argv, Error *error) {
-  *options = (Options){.request = {.threads = processor_count(), .threshold_pct = 5}};
+  *options = (Options){.request = {.threads = processor_count()}};
   Arguments arguments = {0};
   bool is_parsed = option_table_parse(TABLE, argc, argv, options, &arguments, error);
   Strings *operands = &options->request.inputs;

@@ -4,14 +4,24 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static void draw(uint64_t done, uint64_t total) {
+static void draw_cells(uint64_t done, uint64_t total) {
   static const char FULL[] = "##############################";
   enum { CELLS = sizeof FULL - 1 };
-  if (total == 0 || done > total)
+  fprintf(stderr, "\r[%-*.*s] ", CELLS, (int)(CELLS * done / total), FULL);
+}
+
+static void draw(const Progress *progress) {
+  uint64_t done = progress->bytes_read, total = progress->total_bytes;
+  size_t runs = progress->runs_done, most_runs = progress->most_runs;
+  if (most_runs > 0) {
+    draw_cells(runs, most_runs);
+    fprintf(stderr, "%zu of at most %zu runs done\x1B[K", runs, most_runs);
+  } else if (total == 0 || done > total) {
     fprintf(stderr, "\rreading: %.0f MB\x1B[K", (double)done / 1e6);
-  else
-    fprintf(stderr, "\r[%-*.*s] %3d%% of %.0f MB\x1B[K", CELLS, (int)(CELLS * done / total), FULL,
-            (int)(100 * done / total), (double)total / 1e6);
+  } else {
+    draw_cells(done, total);
+    fprintf(stderr, "%3d%% of %.0f MB\x1B[K", (int)(100 * done / total), (double)total / 1e6);
+  }
 }
 
 static void *show_progress(void *argument) {
@@ -25,7 +35,7 @@ static void *show_progress(void *argument) {
   while (bar->is_running) {
     if (pthread_cond_timedwait(&bar->stopped, &bar->lock, &next) != ETIMEDOUT)
       continue;
-    draw(bar->progress.bytes_read, bar->progress.total_bytes);
+    draw(&bar->progress);
     has_drawn = true;
     next.tv_sec += (next.tv_nsec + FRAME) / SECOND;
     next.tv_nsec = (next.tv_nsec + FRAME) % SECOND;

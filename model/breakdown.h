@@ -27,6 +27,7 @@ typedef enum {
   WITH_DURATIONS = 1 << 3,
   WITH_FLOPS = 1 << 4,
   WITH_LAUNCH_SETTINGS = 1 << 5,
+  WITH_QUIET = 1 << 6, // beside WITH_WALL
 } Detail;
 
 // How a breakdown is made from a trace.

@@ -25,6 +25,8 @@ const Column FIGURE_COLUMNS[FIGURE_COUNT] = {
     {"wall_total_us", COLUMN_TIME, EXTRA},
     {"bytes", COLUMN_INTEGER, EXTRA},
     {"launch_delay_us", COLUMN_TIME, EXTRA},
+    {"quiet_us", COLUMN_TIME, EXTRA},
+    {"periodic_us", COLUMN_TIME, EXTRA},
 };
 
 const Figure STACK_TOTALS[STACK_TOTAL_COUNT] = {FIGURE_CPU_TOTAL, FIGURE_DEVICE_TOTAL, FIGURE_WALL_TOTAL,

@@ -29,6 +29,8 @@ typedef enum {
   FIGURE_WALL_TOTAL,
   FIGURE_COPIED_BYTES,
   FIGURE_LAUNCH_DELAY,
+  FIGURE_QUIET,    // wall time, had each call always taken its least
+  FIGURE_PERIODIC, // what calls take beyond that in every n-th step
   FIGURE_COUNT
 } Figure;
 

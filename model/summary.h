@@ -49,6 +49,14 @@ TraceFacts blank_facts(void);
 
 typedef enum { FROM_TRACES, FROM_BASELINE, FROM_TABLES } SummarySource;
 
+// What a baseline file says of itself. All zeros for other sources.
+typedef struct {
+  int64_t version, ranks_in_a_run;
+  const char *step_name; // the pattern that chose its steps, or NULL
+  bool has_step_range;
+  int64_t first_step, last_step;
+} BaselineFacts;
+
 // All zeros has no breakdowns or records.
 typedef struct {
   SummarySource source;
@@ -56,7 +64,7 @@ typedef struct {
   Vec(TraceFacts) traces;
   Vec(Breakdown) breakdowns;
   Table records[RECORD_TYPE_COUNT];
-  int64_t ranks_in_a_run; // as a baseline states it; else 0
+  BaselineFacts baseline;
   Pool texts;
 } Summary;
 

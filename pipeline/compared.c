@@ -1,5 +1,12 @@
 #include "pipeline/compared.h"
 
+#include "analyzers/compare/diff.h"
+
+void compared_plan_for_gate(Compared *side) {
+  side->rules.is_for_gate = true;
+  plan_add(&side->summarizer.plan, view_by_place().grouping);
+}
+
 bool compared_open(Compared *side, const Strings *paths, const Request *request, Error *error) {
   Intake *intake = &side->summarizer.intake;
   return intake_list(intake, paths, request, error) && intake_peek(intake, error);
@@ -54,4 +61,27 @@ void compared_close(Compared *sides, size_t count, Result *result) {
     run_set_free(&sides[i].runs);
     summarizer_close(&sides[i].summarizer, result);
   }
+}
+
+GateRules default_gate_rules(const Request *request) {
+  static const double USUAL_THRESHOLD_PCT = 5;
+  double percent = request->threshold_pct > 0 ? request->threshold_pct : USUAL_THRESHOLD_PCT;
+  return (GateRules){.threshold = percent / 100, .checks_time = true, .checks_memory = true};
+}
+
+bool compared_judge_and_diff(Compared sides[2], const Request *request, Report *verdict, Report *change,
+                             Notes *notes, Error *error) {
+  RunSet *before = &sides[BEFORE].runs, *after = &sides[AFTER].runs;
+  Verdict worst = VERDICT_PASS;
+  Error refusal;
+  gate_add_checks(verdict);
+  if (gate_compare(before, after, default_gate_rules(request), verdict, &worst, &refusal)) {
+    gate_conclude(verdict, worst, before, after);
+  } else {
+    report_free(verdict);
+    *verdict = (Report){0};
+    notes_add(notes, "there is no verdict: %s", refusal.message);
+  }
+  View view = view_by_name();
+  return diff_sides(before, after, &view, METRIC_WALL, change, error) && buffer_text(&change->headline);
 }

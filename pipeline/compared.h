@@ -1,7 +1,7 @@
 // The inputs on one side of a comparison: traces, a baseline file, a printed table or a timings CSV.
 #pragma once
 
-#include "analyzers/compare/run_set.h"
+#include "analyzers/compare/gate.h"
 #include "pipeline/summarizer.h"
 
 // All zeros, with the rules and what to count in traces, before it is opened.
@@ -12,6 +12,8 @@ typedef struct {
   RunSet runs;
 } Compared;
 
+// Asks for what a verdict needs.
+void compared_plan_for_gate(Compared *side);
 // Finds the side's files, and what they are.
 bool compared_open(Compared *side, const Strings *paths, const Request *request, Error *error);
 
@@ -24,3 +26,10 @@ bool compared_is_table(const Compared *side);
 // Reads one side or two, and finds their runs.
 bool compared_read(Compared *sides, size_t count, const Request *request, Error *error);
 void compared_close(Compared *sides, size_t count, Result *result);
+
+// With the request's threshold, and both checks.
+GateRules default_gate_rules(const Request *request);
+// The gate's verdict, and the change in the steps that took the most time. Sides that the gate will not
+// judge, such as those of two machines, are still compared, and a note says why there is no verdict.
+bool compared_judge_and_diff(Compared sides[2], const Request *request, Report *verdict, Report *change,
+                             Notes *notes, Error *error);

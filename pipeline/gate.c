@@ -16,8 +16,8 @@ typedef struct {
 
 static bool read_rules(GateRun *run, Error *error) {
   const char *list = run->request->checks;
-  run->rules = (GateRules){
-      .threshold = run->request->threshold_pct / 100, .checks_time = !list, .checks_memory = !list};
+  run->rules = default_gate_rules(run->request);
+  run->rules.checks_time = run->rules.checks_memory = !list;
   for (Slice rest = list_items(list), check; slice_split(&rest, ',', &check);) {
     if (slice_equals_ignoring_case(slice_trim(check), "time"))
       run->rules.checks_time = true;

@@ -1,6 +1,4 @@
 // tracecsv report: one summary gives all of its tables, so the input is read only once.
-#include "analyzers/compare/diff.h"
-#include "analyzers/compare/gate.h"
 #include "analyzers/findings/findings.h"
 #include "pipeline/compared.h"
 
@@ -53,10 +51,8 @@ static bool plan_parts(Reporter *reporter, Error *error) {
 static bool read_both_sides(Reporter *reporter, Error *error) {
   const Request *request = reporter->request;
   Compared *sides = reporter->sides;
-  for (size_t side = 0; side < 2; side++) {
-    sides[side].rules.is_for_gate = true;
-    plan_add(&sides[side].summarizer.plan, view_by_place().grouping);
-  }
+  for (size_t side = 0; side < 2; side++)
+    compared_plan_for_gate(&sides[side]);
   sides[AFTER].needs_traces = true;
   if (!compared_open_one(&sides[BEFORE], request->baseline_path, request, error))
     return false;
@@ -111,25 +107,10 @@ static bool tabulate_parts(Reporter *reporter, Error *error) {
   return true;
 }
 
-// Sides that the gate will not judge, such as those of two machines, are still worth comparing.
 static bool compare(Reporter *reporter, Error *error) {
   Diagnosis *diagnosis = reporter->diagnosis;
-  RunSet *before = &reporter->sides[BEFORE].runs, *after = &reporter->sides[AFTER].runs;
-  GateRules rules = {
-      .threshold = reporter->request->threshold_pct / 100, .checks_time = true, .checks_memory = true};
-  Verdict verdict = VERDICT_PASS;
-  Error refusal;
-  gate_add_checks(&diagnosis->verdict);
-  if (gate_compare(before, after, rules, &diagnosis->verdict, &verdict, &refusal)) {
-    gate_conclude(&diagnosis->verdict, verdict, before, after);
-  } else {
-    report_free(&diagnosis->verdict);
-    diagnosis->verdict = (Report){0};
-    notes_add(&diagnosis->findings.notes, "there is no verdict: %s", refusal.message);
-  }
-  View view = view_by_name();
-  return diff_sides(before, after, &view, METRIC_WALL, &diagnosis->change, error) &&
-         buffer_text(&diagnosis->change.headline);
+  return compared_judge_and_diff(reporter->sides, reporter->request, &diagnosis->verdict, &diagnosis->change,
+                                 &diagnosis->findings.notes, error);
 }
 
 // The report is passed around without what the program said on standard error.

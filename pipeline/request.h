@@ -7,6 +7,7 @@
 // Any thread may look at it while a request is answered.
 typedef struct {
   atomic_uint_fast64_t bytes_read, total_bytes; // the total is 0 if unknown
+  atomic_size_t runs_done, most_runs;           // of a gate that runs commands
 } Progress;
 
 // Which rows of a table to keep. All zeros keeps all.
@@ -33,7 +34,7 @@ typedef struct Request {
   Form form; // how the result will be shown, where that changes what it must hold
 
   bool compares_wholes, is_strict;
-  double threshold_pct;
+  double threshold_pct; // 0 if not given
   const char *checks, *baseline_path;
   Strings budgets, budget_files;
   const char *before_command, *after_command, *keep_folder; // for a gate that runs both sides

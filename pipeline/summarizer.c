@@ -34,7 +34,7 @@ static bool reduce_sheets(const void *context, Sheets *sheets, void *block, Erro
   const Summarizer *summarizer = context;
   InputSummary *part = block;
   if (sheets_are_baseline(sheets))
-    return summarizer->takes_baselines ? sheets_to_baseline(sheets, &part->of_type[TYPE_UNKNOWN], error)
+    return summarizer->takes_baselines ? sheets_to_baseline(sheets, part->of_type, error)
                                        : fail(error, "%s",
                                               summarizer->baseline_refusal
                                                   ? summarizer->baseline_refusal

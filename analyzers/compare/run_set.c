@@ -144,7 +144,7 @@ static void add_tables(RunSet *set, RunRules rules) {
 }
 
 bool run_set_init(RunSet *set, const Summary *summary, RunRules rules, Error *error) {
-  *set = (RunSet){.summary = summary, .source = summary->source, .ranks = summary->ranks_in_a_run};
+  *set = (RunSet){.summary = summary, .source = summary->source, .ranks = summary->baseline.ranks_in_a_run};
   if (summary->source == FROM_TABLES) {
     add_tables(set, rules);
     return true;

@@ -1,4 +1,5 @@
 // Counts spans and device work by name: the figures of timings, diff and gate.
+#include "analyzers/reduce/quiet.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/costs.h"
 #include "analyzers/timeline/launches.h"
@@ -23,6 +24,7 @@ typedef struct {
   const Nesting *nesting;
   uint32_t *row_of_span; // NONE for a span that is not selected
   Charges charges;       // those that are in no total yet
+  QuietCounter *quiet;   // or NULL
   bool has_device_memory;
 } Counter;
 
@@ -203,6 +205,17 @@ static void charge_wall(void *context, const WallCharge *charge) {
   Counter *counter = context;
   uint32_t row = wall_row(counter, charge);
   add_recorded(&figures_of(counter, row)[FIGURE_WALL], charge->to - charge->from);
+  if (counter->quiet)
+    quiet_counter_add(counter->quiet, charge, row);
+}
+
+static void count_wall(Counter *counter) {
+  Timeline *timeline = counter->finder->timeline;
+  if (counter->details & WITH_QUIET)
+    counter->quiet = quiet_counter_new(timeline, counter->row_of_span);
+  timeline_walk_wall(timeline, charge_wall, counter);
+  if (counter->quiet)
+    quiet_counter_finish(counter->quiet, counter->finder->breakdown);
 }
 
 // Each call counts, as in PyTorch, unless it only carries out a known op around it.
@@ -255,7 +268,7 @@ bool count_events(RowFinder *finder, Error *error) {
     count_memory(&counter, on_device);
   vec_free(&counter.charges);
   if (counter.details & WITH_WALL)
-    timeline_walk_wall(timeline, charge_wall, &counter);
+    count_wall(&counter);
   if (counter.details & WITH_FLOPS)
     count_flops(&counter);
   mark_recorded(&counter);

@@ -79,7 +79,7 @@ static bool read_facts(Reader *reader, Error *error) {
   for (unsigned i = 0; i < SETTING_COUNT; i++)
     facts->settings |= strcasestr(text, SETTING_NAMES[i]) ? 1U << i : 0;
   find_fact(reader, "ranks", &number);
-  summary->ranks_in_a_run = or_zero(number);
+  summary->baseline.ranks_in_a_run = or_zero(number);
   find_fact(reader, "marks_steps", &number);
   facts->marks_steps = number == 1;
   return true;
