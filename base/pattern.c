@@ -1,19 +1,102 @@
 #include "base/pattern.h"
 
-bool pattern_compile(Pattern *pattern, const char *text, Error *error) {
-  Buffer posix = {0};
-  bool in_brackets = false;
-  for (const char *p = text; *p; p++) {
-    if (starts_with(p, "\\d"))
-      buffer_add(&posix, in_brackets ? "0-9" : "[0-9]");
-    else
-      buffer_append(&posix, p, *p == '\\' && p[1] ? 2 : 1);
-    in_brackets = *p == '[' || (in_brackets && *p != ']');
-    p += *p == '\\' && p[1];
+#include "base/number.h"
+
+// regcomp writes a counted repeat out in full, and its memory grows with the square of the result.
+enum { MOST_POSITIONS = 2048, MOST_NESTED_GROUPS = 64 };
+
+typedef struct {
+  const char *next;
+  Buffer posix;
+  const char *refusal; // NULL so far as the pattern is fine
+} Translation;
+
+static void copy_up_to(Translation *t, const char *end) {
+  buffer_add_slice(&t->posix, (Slice){t->next, end});
+  t->next = end;
+}
+
+static void translate_brackets(Translation *t) {
+  const char *first = t->next + 1 + (t->next[1] == '^');
+  copy_up_to(t, first + (*first == ']'));
+  while (*t->next && *t->next != ']') {
+    bool is_class = t->next[0] == '[' && t->next[1] && strchr(":.=", t->next[1]);
+    const char *class_end = is_class ? strstr(t->next + 2, (char[]){t->next[1], ']', '\0'}) : NULL;
+    if (starts_with(t->next, "\\d")) {
+      buffer_add(&t->posix, "[:digit:]");
+      t->next += strlen("\\d");
+    } else {
+      copy_up_to(t, class_end ? class_end + 2 : t->next + 1 + starts_with(t->next, "\\\\"));
+    }
   }
+  copy_up_to(t, t->next + (*t->next == ']'));
+}
+
+static void translate_escape(Translation *t) {
+  char letter = t->next[1];
+  if (letter >= '1' && letter <= '9')
+    t->refusal = "back-references can take for ever";
+  if (letter == 'd') {
+    buffer_add(&t->posix, "[0-9]");
+    t->next += strlen("\\d");
+  } else {
+    copy_up_to(t, t->next + (letter ? 2 : 1));
+  }
+}
+
+// How many times the repeats after an atom write it out.
+static size_t translate_repeats(Translation *t) {
+  size_t times = 1;
+  while (*t->next && strchr("*+?{", *t->next)) {
+    char *end = (char *)t->next + 1;
+    size_t count = *t->next == '+' ? 2 : 1;
+    if (*t->next == '{') {
+      count = max_size(count, strtoul(end, &end, 10));
+      count = *end == ',' ? max_size(count, strtoul(end + 1, &end, 10)) : count;
+    }
+    times = min_size(times * min_size(count, RE_DUP_MAX), RE_DUP_MAX);
+    copy_up_to(t, end + (*t->next == '{' && *end == '}'));
+  }
+  return times;
+}
+
+// Translates up to the end of a group or of the text, and returns the positions that its repeats add.
+// `*plain` grows by those that it has as it is written.
+static size_t translate_group(Translation *t, int depth, size_t *plain) {
+  size_t added = 0;
+  while (*t->next && !t->refusal && (*t->next != ')' || depth == 0)) {
+    size_t inner_plain = 1, inner_added = 0;
+    if (*t->next == '[') {
+      translate_brackets(t);
+    } else if (*t->next == '\\') {
+      translate_escape(t);
+    } else if (*t->next != '(') {
+      copy_up_to(t, t->next + 1);
+    } else if (depth == MOST_NESTED_GROUPS) {
+      t->refusal = "its groups nest more than 64 deep";
+    } else {
+      copy_up_to(t, t->next + 1);
+      inner_added = translate_group(t, depth + 1, &inner_plain);
+      copy_up_to(t, t->next + (*t->next == ')'));
+    }
+    added += (inner_plain + inner_added) * translate_repeats(t) - inner_plain;
+    *plain += inner_plain;
+    if (added > MOST_POSITIONS)
+      t->refusal = "its counted repeats come to more than 2,048 characters; use * or + in their place";
+  }
+  return added;
+}
+
+bool pattern_compile(Pattern *pattern, const char *text, Error *error) {
+  Translation translation = {.next = text};
+  translate_group(&translation, 0, &(size_t){0});
   pattern_free(pattern);
-  int status = regcomp(&pattern->compiled, buffer_text(&posix), REG_EXTENDED | REG_NOSUB);
-  vec_free(&posix);
+  int status = translation.refusal
+                   ? 0
+                   : regcomp(&pattern->compiled, buffer_text(&translation.posix), REG_EXTENDED | REG_NOSUB);
+  vec_free(&translation.posix);
+  if (translation.refusal)
+    return fail(error, "the regular expression '%.200s' is refused: %s", text, translation.refusal);
   if (status != 0) {
     char reason[128];
     regerror(status, &pattern->compiled, reason, sizeof reason);

@@ -1,4 +1,5 @@
-// Users' regular expressions: POSIX extended, and \d as in Python.
+// Users' regular expressions: POSIX extended, and \d as in Python. Those that could take without end are
+// refused.
 #pragma once
 
 #include "base/error.h"

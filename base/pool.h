@@ -89,6 +89,10 @@ static inline Slice pool_slice(const Pool *pool, uint32_t id) {
   return (Slice){entry->bytes, entry->bytes + entry->length};
 }
 
+static inline uint32_t pool_hash(const Pool *pool, uint32_t id) {
+  return pool->entries.items[id].hash;
+}
+
 // The struct that was interned under `id`.
 static inline const void *pool_key(const Pool *pool, uint32_t id) {
   return pool->entries.items[id].bytes;

@@ -22,13 +22,55 @@ static bool cannot_write(const char *label, int code, Error *error) {
   return fail(error, "%s: cannot write: %s", label, strerror(code));
 }
 
+bool destination_check_extension(const char *path, Error *error) {
+  static const struct {
+    const char *extensions, *advice;
+  } FOREIGN[] = {
+      {"xlsx|xls|xlsm|ods|numbers", "name the file .csv; spreadsheets open that"},
+      {"png|jpg|jpeg|gif|webp|bmp|tif|tiff|pdf|ps|eps",
+       "name the file .svg, where the command draws, and convert that"},
+      {"gz|tgz|zst|xz|bz2|lz4|zip|tar|7z", "pipe it into the compressor"},
+      {"parquet|feather|arrow|h5|hdf5|npy|npz|pkl|pickle|pt|sqlite|db|pb|pftrace",
+       "name the file .csv, and convert that"},
+      {"doc|docx|odt|pptx|rtf|tex", "name the file .md, and convert that"},
+      {"yaml|yml|toml|jsonl|ndjson", "name the file .json, or choose with --format"},
+      {"htm", "name the file .html"},
+  };
+  const char *dot = path ? strrchr(path, '.') : NULL;
+  for (size_t i = 0; dot && i < COUNT_OF(FOREIGN); i++)
+    for (Slice rest = slice_of(FOREIGN[i].extensions), extension; slice_split(&rest, '|', &extension);)
+      if (slice_equals_ignoring_case(extension, dot + 1))
+        return fail(error, "%s: tracecsv writes no %s files; %s", path, dot, FOREIGN[i].advice);
+  return true;
+}
+
+// The file that a shell's > would write: the end of any chain of links, whether it exists or not.
+// NULL, with errno set, if they go in a circle.
+static char *follow_links(const char *path) {
+  enum { MOST_LINKS = 40 };
+  char *current = text_copy(path), target[PATH_MAX];
+  for (int links = 0; links < MOST_LINKS; links++) {
+    ssize_t length = readlink(current, target, sizeof target - 1);
+    if (length < 0)
+      return current;
+    target[length] = '\0';
+    Buffer next = {0};
+    buffer_set_path(&next, *target == '/' ? "/" : dirname(current), target + (*target == '/'));
+    free(current);
+    current = next.items;
+  }
+  free(current);
+  errno = ELOOP;
+  return NULL;
+}
+
 bool destination_check(const char *path, Error *error) {
   struct stat target;
   if (!path)
     return true;
   if (stat(path, &target) != 0) {
-    char *copy = text_copy(path);
-    int code = access(dirname(copy), W_OK) == 0 ? 0 : errno;
+    char *copy = follow_links(path);
+    int code = copy && access(dirname(copy), W_OK) == 0 ? 0 : errno;
     free(copy);
     return code == 0 || cannot_write(path, code, error);
   }
@@ -38,8 +80,7 @@ bool destination_check(const char *path, Error *error) {
 }
 
 static int open_temporary(Destination *destination, const char *path, const struct stat *existing) {
-  destination->final_path =
-      existing ? realpath(path, NULL) : text_copy(path); // through a link, to its target
+  destination->final_path = follow_links(path);
   if (!destination->final_path)
     return -1;
   snprintf(temporary_path, sizeof temporary_path, "%s.XXXXXX", destination->final_path);

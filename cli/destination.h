@@ -11,6 +11,8 @@ typedef struct {
 
 // `path` is NULL for standard output. The check fails, before any work is done, if the output cannot be made.
 bool destination_check(const char *path, Error *error);
+// Fails on a name that promises a format which tracecsv never writes, such as an image.
+bool destination_check_extension(const char *path, Error *error);
 bool destination_open(Destination *destination, const char *path, Error *error);
 // Writes the rest and puts the file in place.
 bool destination_close(Destination *destination, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "cli/commands.h"
+#include "cli/destination.h"
 
 #include <unistd.h>
 
@@ -140,9 +141,8 @@ static bool choose_format(Options *options, Error *error) {
     options->format = formats[choice];
   } else if (path && format_of_extension(path) != FORMAT_COUNT) {
     options->format = format_of_extension(path);
-  } else if (path && (ends_with(path, ".xlsx") || ends_with(path, ".xls") || ends_with(path, ".ods") ||
-                      ends_with(path, ".gz"))) {
-    return fail(error, "%s: tracecsv writes plain text, so name the file .csv; spreadsheets open that", path);
+  } else if (!destination_check_extension(path, error)) {
+    return false;
   } else {
     options->format = !path && isatty(STDOUT_FILENO) && command->formats & FORMAT_BIT(FORMAT_TABLE)
                           ? FORMAT_TABLE

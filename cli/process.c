@@ -41,7 +41,7 @@ void process_set_up(void) {
   mallopt(M_ARENA_MAX, 4); // each reserves 64 MiB, which counts against ulimit -v
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
-  const int ENDINGS[] = {SIGINT, SIGTERM, SIGHUP};
+  const int ENDINGS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGABRT};
   for (size_t i = 0; i < COUNT_OF(ENDINGS); i++) {
     struct sigaction earlier;
     if (sigaction(ENDINGS[i], NULL, &earlier) == 0 && earlier.sa_handler != SIG_IGN)

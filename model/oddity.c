@@ -9,6 +9,7 @@ const OddityInfo ODDITY_INFO[ODDITY_COUNT] = {
     [ODD_UNREAD_TEXT] = {"passed over text after a trace that is not another trace", .place_unit = "byte",
                          .loses_data = true},
     [ODD_LOST_ROW] = {"lost table rows that are cut or garbled", .place_unit = "line", .loses_data = true},
+    [ODD_LOST_RANK] = {"a rank of the job recorded nothing", .place_unit = "rank", .loses_data = true},
     [ODD_EVENT_CAP] = {"the trace stops at the million events that JAX and TensorFlow write as JSON; read "
                        "the .xplane.pb beside it",
                        .place_unit = "byte", .loses_data = true},

@@ -24,6 +24,7 @@ static bool check_steps(CensusEntry *entry, Timeline *timeline, bool needs_steps
 bool census_entry_of_trace(CensusEntry *entry, Timeline *timeline, bool needs_steps, Error *error) {
   const Steps *steps = timeline_steps(timeline);
   entry->has_work = true;
+  entry->is_merged = timeline->trace->is_merged;
   entry->clues = run_clues_of(timeline);
   vec_each (step, &steps->list)
     if (steps->are_marked)
@@ -38,20 +39,31 @@ bool census_entry_of_trace(CensusEntry *entry, Timeline *timeline, bool needs_st
   return true;
 }
 
+static size_t folder_length(const CensusEntry *entry) {
+  const char *slash = strrchr(entry->label, '/');
+  return slash ? (size_t)(slash - entry->label) : 0;
+}
+
+bool census_entries_share_folder(const CensusEntry *a, const CensusEntry *b) {
+  return folder_length(a) == folder_length(b) && memcmp(a->label, b->label, folder_length(a)) == 0;
+}
+
 void census_entry_free(CensusEntry *entry) {
-  vec_free(&entry->clues.process);
+  free(entry->label);
   vec_free(&entry->step_numbers);
   pool_free(&entry->notes);
 }
 
-// Several traces in one input, or one file named twice, are told apart by a number.
-static const char *unique_label(Census *census, const char *label) {
+// Several traces in one input, or one file named twice, are told apart by a number. Merged ranks need none.
+static const char *unique_label(Census *census, const CensusEntry *entry) {
   Buffer text = {0};
-  buffer_add_utf8(&text, slice_of(label));
-  uint32_t id = pool_intern_slice(&census->files, buffer_slice(&text));
-  vec_extend(&census->uses_of_file, pool_count(&census->files), 0);
-  if (census->uses_of_file.items[id]++ > 0)
-    buffer_printf(&text, "#%zu", census->uses_of_file.items[id]);
+  buffer_add_utf8(&text, slice_of(entry->label));
+  int64_t key[] = {pool_intern_slice(&census->files, buffer_slice(&text)),
+                   entry->is_merged ? entry->clues.rank : BLANK};
+  uint32_t id = pool_intern(&census->uses, key, sizeof key);
+  vec_extend(&census->use_counts, (size_t)id + 1, 0);
+  if (census->use_counts.items[id]++ > 0)
+    buffer_printf(&text, "#%zu", census->use_counts.items[id]);
   const char *kept = pool_keep(&census->files, buffer_text(&text));
   vec_free(&text);
   return kept;
@@ -67,14 +79,36 @@ static void add_notes(Census *census, const Notes *notes) {
   }
 }
 
-Origin census_add(Census *census, const CensusEntry *entry, const Input *input) {
-  Origin origin = {unique_label(census, input->label), 0};
+static size_t find_run(Census *census, const CensusEntry *entry) {
+  uint32_t folder = pool_intern(&census->folders, entry->label, folder_length(entry));
+  vec_extend(&census->job_in_folder, (size_t)folder + 1, NONE);
+  uint32_t *job = &census->job_in_folder.items[folder];
+  if (entry->is_front_end)
+    return *job;
+  pool_intern(&census->ranks, &entry->clues.rank, sizeof entry->clues.rank);
+  size_t run = runs_assign(&census->runs, &entry->clues, folder, entry->subfolder);
+  *job = entry->clues.rank == BLANK ? *job : (uint32_t)run;
+  return run;
+}
+
+bool census_has_ranks_beside(const Census *census, const CensusEntry *entry) {
+  uint32_t folder = pool_find(&census->folders, entry->label, folder_length(entry));
+  return folder != NONE && census->job_in_folder.items[folder] != NONE;
+}
+
+void census_add_workless(Census *census, const CensusEntry *entry) {
+  int64_t rank = entry->clues.rank;
+  if (rank == BLANK || pool_find(&census->ranks, &rank, sizeof rank) != NONE)
+    return;
+  if (census->oddities.count[ODD_LOST_RANK] == 0)
+    census->first_file[ODD_LOST_RANK] = unique_label(census, entry);
+  oddities_note(&census->oddities, ODD_LOST_RANK, (uint64_t)rank);
+}
+
+Origin census_add(Census *census, const CensusEntry *entry) {
+  Origin origin = {unique_label(census, entry), entry->has_work ? find_run(census, entry) : 0};
   census->tables += entry->tables;
-  if (entry->has_work) {
-    origin.run = runs_assign(&census->runs, &entry->clues, input->subfolder);
-    census->traces++;
-    pool_intern(&census->ranks, &entry->clues.rank, sizeof entry->clues.rank);
-  }
+  census->traces += entry->has_work;
   vec_each (number, &entry->step_numbers)
     pool_intern(&census->steps, (int64_t[]){(int64_t)origin.run, *number}, 2 * sizeof(int64_t));
   census->selected_steps += entry->selected_steps;
@@ -108,6 +142,7 @@ bool census_check_whole(const Census *census, Error *error) {
 }
 
 void census_add_warnings(const Census *census, Notes *warnings) {
+  notes_add_all(warnings, &census->warnings);
   for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
     const OddityInfo *info = &ODDITY_INFO[oddity];
     uint64_t count = census->oddities.count[oddity];
@@ -131,7 +166,7 @@ void census_report(const Census *census, Result *result) {
     return;
   if (census->traces > 0) {
     add_count(&result->counts, "read ", census->traces, "trace");
-    add_count(&result->counts, ": ", census->runs.count, "run");
+    add_count(&result->counts, ": ", census->runs.list.count, "run");
     add_count(&result->counts, ", ", pool_count(&census->ranks), "rank");
     add_count(&result->counts, ", ", pool_count(&census->steps), "step");
   }
@@ -145,7 +180,11 @@ void census_free(Census *census) {
   pool_free(&census->ranks);
   pool_free(&census->steps);
   pool_free(&census->files);
-  vec_free(&census->uses_of_file);
+  pool_free(&census->folders);
+  pool_free(&census->uses);
+  vec_free(&census->use_counts);
+  vec_free(&census->job_in_folder);
+  pool_free(&census->warnings);
   pool_free(&census->notes);
   pool_free(&census->note_subjects);
 }

@@ -4,19 +4,6 @@
 #include "base/parallel.h"
 #include "parsers/readers.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-bool check_not_output(const char *path, const Request *request, Error *error) {
-  struct stat target, source;
-  bool is_same = request->output_path && stat(request->output_path, &target) == 0 &&
-                 S_ISREG(target.st_mode) &&
-                 (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &source) : stat(path, &source)) == 0 &&
-                 source.st_dev == target.st_dev && source.st_ino == target.st_ino;
-  return !is_same || fail(error, "%s is also an input, and would be lost; choose another name for the output",
-                          request->output_path);
-}
-
 bool intake_list(Intake *intake, const Strings *paths, const Request *request, Error *error) {
   vec_each (path, paths)
     if (!input_list_add(&intake->inputs, *path, error))
@@ -26,7 +13,7 @@ bool intake_list(Intake *intake, const Strings *paths, const Request *request, E
   vec_each (input, &intake->inputs.inputs)
     if (!check_not_output(input->path, request, error))
       return false;
-  return true;
+  return check_output_is_no_profile(request, error);
 }
 
 bool intake_peek(Intake *intake, Error *error) {
@@ -39,16 +26,12 @@ bool intake_peek(Intake *intake, Error *error) {
 
 void intake_close(Intake *intake, Result *result) {
   notes_add_all(&result->warnings, &intake->inputs.warnings);
+  vec_each (input, &intake->inputs.inputs)
+    notes_add_all(&result->warnings, &input->warnings);
   census_report(&intake->census, result);
   census_free(&intake->census);
   input_list_free(&intake->inputs);
 }
-
-// What one trace, or one input of tables, has become.
-typedef struct {
-  CensusEntry entry;
-  void *part; // NULL if there is nothing to merge
-} Piece;
 
 // The reading of one input.
 typedef struct {
@@ -76,22 +59,6 @@ typedef struct Queue {
   Error *error;
 } Queue;
 
-static void piece_free(Piece *piece, const Consumer *consumer) {
-  if (piece->part)
-    consumer->release(piece->part);
-  free(piece->part);
-  census_entry_free(&piece->entry);
-  free(piece);
-}
-
-static bool merge_piece(const Job *job, Piece *piece, Error *error) {
-  const Consumer *consumer = &job->intake->consumer;
-  Origin origin = census_add(&job->intake->census, &piece->entry, job->input);
-  bool succeeded = !piece->part || consumer->merge(consumer->context, piece->part, origin, error);
-  piece_free(piece, consumer);
-  return succeeded;
-}
-
 // Whichever thread finds a piece at the head merges it, so none waits for its turn. Errors keep their order
 // too, so that the same input always gets the blame. Call it with the lock held.
 static void merge_in_order(Queue *queue) {
@@ -103,31 +70,28 @@ static void merge_in_order(Queue *queue) {
     if (job->merged < job->pieces.count) {
       Piece *piece = job->pieces.items[job->merged++];
       pthread_mutex_unlock(&queue->lock);
-      bool succeeded = merge_piece(job, piece, queue->error);
+      bool succeeded = admit(&job->intake->admission, piece, queue->error);
       pthread_mutex_lock(&queue->lock);
       queue->failed = !succeeded;
     } else if (job->failure) {
       *queue->error = *job->failure;
+      error_locate(queue->error, job->input->label);
       queue->failed = true;
     } else if (job->is_done) {
       queue->head++;
     } else {
       break;
     }
-    if (queue->failed)
-      error_locate(queue->error, job->input->label);
   }
   queue->is_merging = false;
   pthread_cond_broadcast(&queue->advanced);
 }
 
-// Takes the piece over. False if reading should stop.
-static bool hand_in(Job *job, Piece *piece, bool is_sound, Error *error) {
+// Takes the piece over. False if there is none, or reading should stop.
+static bool hand_in(Job *job, Piece *piece, Error *error) {
   Queue *queue = job->queue;
-  if (!is_sound) {
-    piece_free(piece, &job->intake->consumer);
+  if (!piece)
     return false;
-  }
   pthread_mutex_lock(&queue->lock);
   vec_push(&job->pieces, piece);
   merge_in_order(queue);
@@ -136,39 +100,12 @@ static bool hand_in(Job *job, Piece *piece, bool is_sound, Error *error) {
   return goes_on || fail(error, "stopped");
 }
 
-static bool refuse_empty(const Trace *trace, Error *error) {
-  Oddity loss = oddities_first_loss(&trace->oddities);
-  if (loss != ODDITY_COUNT)
-    return fail(error,
-                "no whole event could be read, so this is a damaged trace or no trace: %s (at byte %ju)",
-                ODDITY_INFO[loss].description, (uintmax_t)trace->oddities.first_place[loss]);
-  return fail(
-      error,
-      "nothing was recorded: the trace has no ops, annotations or kernels; check that the profiler was "
-      "active, and that prof.step() was called often enough for its schedule");
-}
-
-static bool reduce(const Job *job, Trace *trace, Piece *piece, Error *error) {
-  const Consumer *consumer = &job->intake->consumer;
-  Timeline timeline;
-  timeline_init(&timeline, trace, &consumer->timeline, job->queue->threads_each);
-  piece->part = memory_zeroed(1, consumer->part_size);
-  bool succeeded = census_entry_of_trace(&piece->entry, &timeline, consumer->needs_steps, error) &&
-                   consumer->reduce_trace(consumer->context, &timeline, piece->part, error);
-  timeline_free(&timeline);
-  return succeeded;
-}
-
 static bool take_trace(void *context, Trace *trace, Error *error) {
   Job *job = context;
-  // A later trace on a pipe that is cut before its first event leaves the earlier ones standing.
-  bool is_lost = job->trace_count++ > 0 && oddities_first_loss(&trace->oddities) != ODDITY_COUNT;
-  if (!trace_has_work(trace) && !is_lost)
-    return refuse_empty(trace, error);
-  Piece *piece = NEW_ZEROED(Piece, 1);
-  bool is_sound = !trace_has_work(trace) || reduce(job, trace, piece, error);
-  piece->entry.oddities = trace->oddities;
-  return hand_in(job, piece, is_sound, error);
+  const Consumer *consumer = &job->intake->consumer;
+  bool is_first = job->trace_count++ == 0;
+  return hand_in(job, piece_of_trace(consumer, job->input, trace, is_first, job->queue->threads_each, error),
+                 error);
 }
 
 static bool take_sheets(void *context, Sheets *sheets, Error *error) {
@@ -180,12 +117,7 @@ static bool take_sheets(void *context, Sheets *sheets, Error *error) {
                 job->queue->request->command);
   if (consumer->timeline.within || consumer->timeline.has_step_range)
     return fail(error, "--within and --steps need a trace, and this is a table of totals");
-  Piece *piece = NEW_ZEROED(Piece, 1);
-  piece->part = memory_zeroed(1, consumer->part_size);
-  bool is_sound = consumer->reduce_sheets(consumer->context, sheets, piece->part, error);
-  piece->entry.tables = sheets->delimiter ? sheets->list.count : 1;
-  piece->entry.oddities = sheets->oddities;
-  return hand_in(job, piece, is_sound, error);
+  return hand_in(job, piece_of_sheets(consumer, job->input, sheets, error), error);
 }
 
 static void run_job(void *context, size_t index) {
@@ -234,6 +166,7 @@ bool intakes_read(Intake *const *intakes, size_t count, const Request *request, 
                  .advanced = PTHREAD_COND_INITIALIZER,
                  .error = error};
   for (size_t i = 0; i < count; i++) {
+    intakes[i]->admission = (Admission){.consumer = &intakes[i]->consumer, .census = &intakes[i]->census};
     selection_needs(&intakes[i]->consumer.timeline, &intakes[i]->consumer.needs);
     vec_each (input, &intakes[i]->inputs.inputs) {
       vec_push(&queue.jobs, (Job){.queue = &queue, .intake = intakes[i], .input = input});
@@ -249,7 +182,11 @@ bool intakes_read(Intake *const *intakes, size_t count, const Request *request, 
     free(job->failure);
   }
   vec_free(&queue.jobs);
-  for (size_t i = 0; i < count && !queue.failed; i++)
-    queue.failed = !census_check_filters(&intakes[i]->census, &intakes[i]->consumer.timeline, error);
+  for (size_t i = 0; i < count; i++) {
+    Intake *intake = intakes[i];
+    queue.failed = queue.failed || !admission_finish(&intake->admission, error) ||
+                   !census_check_filters(&intake->census, &intake->consumer.timeline, error);
+    admission_free(&intake->admission);
+  }
   return !queue.failed;
 }

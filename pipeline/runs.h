@@ -5,28 +5,36 @@
 
 // What tells a trace's run.
 typedef struct {
-  int64_t rank, first_step, last_step;
-  Buffer process; // the caller frees it
+  int64_t rank, world_size; // or BLANK
+  Range steps;              // their numbers; both BLANK unless they go on counting from cycle to cycle
+  Range time;
+  uint32_t pid, host; // hashes; the second is 0 if the host is unknown
 } RunClues;
 
 RunClues run_clues_of(Timeline *timeline);
 
 typedef struct {
-  int64_t last_step;
-  size_t run;
+  RunClues first; // of its first trace
+  uint32_t folder;
+} Run;
+
+typedef struct {
+  Vec(Range) cycles; // the steps of each
+  uint32_t run;
 } Process;
 
 // All zeros is none.
 typedef struct {
-  size_t count;
-  Pool runs; // of a folder and a place among the runs in it
+  Vec(Run) list;
+  Vec(uint32_t) run_of_subfolder;
+  Pool members; // of a run and a rank in it
   Pool ranks;
-  Vec(size_t) processes_of_rank;
+  Vec(uint32_t) first_without; // for each of `ranks`: all runs before this one have it
   Pool process_index;
   Vec(Process) processes;
 } Runs;
 
-// The run of the next trace, counted from 0. `subfolder` numbers the subfolder that it is in, which is a run,
-// or is 0 for a file that was named or lay in a named folder.
-size_t runs_assign(Runs *runs, const RunClues *clues, size_t subfolder);
+// The run of the next trace, counted from 0. `folder` numbers where it lies. `subfolder` is Input.subfolder:
+// all traces in one subfolder are of one run.
+size_t runs_assign(Runs *runs, const RunClues *clues, uint32_t folder, size_t subfolder);
 void runs_free(Runs *runs);

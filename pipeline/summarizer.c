@@ -109,6 +109,7 @@ void summarizer_prepare(Summarizer *summarizer, const TimelineOptions *options, 
   Consumer *consumer = &summarizer->intake.consumer;
   *consumer = (Consumer){.timeline = *options,
                          .needs_steps = needs_steps,
+                         .records = summarizer->plan.records,
                          .part_size = sizeof(InputSummary),
                          .reduce_trace = reduce_each_type,
                          .reduce_sheets =

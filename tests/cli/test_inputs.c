@@ -33,7 +33,8 @@ Test(threaded_inputs, the_first_bad_one_gets_the_blame) {
 }
 
 Test(inputs, a_folder_is_its_traces_or_else_its_subfolders) {
-  OUTPUT("mkdir -p log/a log/b; cp $DATA/real/streams/*.gz log/a/no-extension; cp log/a/* log/b/; echo "
+  OUTPUT("mkdir -p log/a log/b; cp $DATA/real/streams/*.gz log/a/no-extension; cp $DATA/real/lenet/*.gz "
+         "log/b/; echo "
          "'{\"lr\": 1}' > log/config.json; ln -s .. log/loop");
   expect_code(run("tracecsv log -o log/timings.csv"), 0, "2 traces: 2 runs");
   expect_text(cell_of(OUTPUT("cp log/a/* log/; tracecsv log"), "ProfilerStep*", "calls"), "3");

@@ -78,6 +78,45 @@ Test(output, a_file_takes_its_format_from_its_extension) {
   REFUSES("cannot write svg", "tracecsv " STREAMS " -o t.svg");
 }
 
+Test(output, an_extension_that_cannot_be_kept_is_refused) {
+  REFUSES("writes no .PNG files; name the file .svg", "tracecsv stacks " STREAMS " -o flame.PNG");
+  REFUSES("writes no .xlsx files", "tracecsv " STREAMS " -o t.xlsx");
+  expect_text(OUTPUT("tracecsv " STREAMS " -o t.2 && ls"), "t.2\n");
+}
+
+Test(output, a_link_stays_a_link) {
+  expect_holds(OUTPUT("mkdir a b; ln -s ../b/t.csv a/next; ln -s a/next t.csv; tracecsv " STREAMS
+                      " -o t.csv && test -L t.csv && test -L a/next && cat b/t.csv"),
+               "name,kind");
+  REFUSES("No such file", "ln -s gone/t.csv lost.csv; tracecsv " STREAMS " -o lost.csv");
+  REFUSES("symbolic links", "ln -s loop.csv loop.csv; tracecsv " STREAMS " -o loop.csv");
+}
+
+Test(output, a_forgotten_name_destroys_no_profile) {
+  OUTPUT("zcat " STREAMS "/*.gz | tee 1.json > 2.json; tar cf all.tar 1.json; cp $DATA/real/lenet/table.txt "
+         "1.log; cp 1.log 2.log");
+  REFUSES("1.json holds a profile", "tracecsv -o *.json");
+  REFUSES("1.json holds a profile", "tracecsv gate --budget 'syncs<=9' -o *.json");
+  REFUSES("all.tar holds a profile", "tracecsv --format csv -o all.tar 2.json");
+  REFUSES("1.log holds a profile", "tracecsv -o *.log");
+  OUTPUT("cmp 1.json 2.json && cmp 1.log 2.log");
+  OUTPUT("for _ in 1 2; do tracecsv 2.json -o out.json && tracecsv report 2.json -o report.json && tracecsv "
+         "2.log -o out.log || exit; done");
+}
+
+Test(failures, a_signal_leaves_no_temporary_file) {
+  // The output takes long enough to write for the signal to find it unfinished.
+  OUTPUT("(echo '['; yes '{\"ph\":\"X\",\"ts\":1,\"dur\":0,\"name\":\"'$(printf %%2000s)'\"},' | head "
+         "-20000; echo ']') > t.json");
+  const char *signals[] = {"QUIT", "XCPU"};
+  for (size_t i = 0; i < COUNT_OF(signals); i++)
+    expect_text(
+        OUTPUT("set -m; ulimit -c 0; tracecsv events t.json -o out.csv & "
+               "until compgen -G 'out.csv*' > /dev/null; do :; done; kill -%s $!; wait; rm -f out.csv; ls",
+               signals[i]),
+        "t.json\n");
+}
+
 Test(failures, leave_an_existing_file_as_it_was) {
   write_file("out.csv", "precious");
   REFUSES("nope.json: cannot open", "tracecsv nope.json -o out.csv");

@@ -1,1 +1,0 @@
-#include "parsers/input/codec.h"

@@ -1,1 +1,0 @@
-#include "parsers/chrome/matchers.h"

@@ -1,0 +1,99 @@
+#include "pipeline/piece.h"
+
+#include "analyzers/timeline/steps.h"
+
+// `member` is the trace's path within an archive, or "".
+static Piece *new_piece(const Input *input, const char *member) {
+  Buffer label = {0};
+  while (starts_with(member, "./"))
+    member += strlen("./");
+  buffer_printf(&label, "%s%s%s", input->label, *member ? "/" : "", member);
+  Piece *piece = NEW_ZEROED(Piece, 1);
+  piece->entry.label = (char *)buffer_text(&label);
+  piece->entry.subfolder = *member ? 0 : input->subfolder; // an archive may hold several runs
+  return piece;
+}
+
+static void release_part(Piece *piece, const Consumer *consumer) {
+  if (piece->part)
+    consumer->release(piece->part);
+  free(piece->part);
+  piece->part = NULL;
+}
+
+void piece_free(Piece *piece, const Consumer *consumer) {
+  release_part(piece, consumer);
+  census_entry_free(&piece->entry);
+  free(piece->objection);
+  free(piece);
+}
+
+static void object(Piece *piece, const Error *reason) {
+  piece->objection = NEW_ARRAY(Error, 1);
+  *piece->objection = *reason;
+}
+
+static void reduce(Piece *piece, const Consumer *consumer, Trace *trace, unsigned threads) {
+  Timeline timeline;
+  Error error;
+  piece->fingerprint = fingerprint_of(trace, piece->entry.label);
+  timeline_init(&timeline, trace, &consumer->timeline, threads);
+  piece->may_be_front_end =
+      trace->rank == BLANK && trace->device.count == 0 && timeline_steps(&timeline)->rule != STEPS_MARKED;
+  piece->part = memory_zeroed(1, consumer->part_size);
+  if (!census_entry_of_trace(&piece->entry, &timeline, consumer->needs_steps, &error) ||
+      !consumer->reduce_trace(consumer->context, &timeline, piece->part, &error)) {
+    release_part(piece, consumer);
+    object(piece, &error);
+  }
+  timeline_free(&timeline);
+}
+
+static void mark_workless(Piece *piece, const Trace *trace) {
+  Error reason;
+  if (trace->memory.count > 0)
+    error_set(&reason, "it holds only allocations, which tracecsv memory reads");
+  else
+    error_set(&reason, "nothing was recorded: the trace has no ops, annotations or kernels; check that the "
+                       "profiler was active, and that prof.step() was called often enough for its schedule");
+  object(piece, &reason);
+  piece->is_workless = true;
+  piece->entry.clues.rank = trace->rank;
+}
+
+// A memory snapshot has allocations, and no spans.
+static bool is_of_use(const Trace *trace, const Consumer *consumer) {
+  unsigned of_memory = RECORD_BIT(RECORDS_OF_HOLDERS) | RECORD_BIT(RECORDS_OF_LEVELS);
+  return trace_has_work(trace) || (trace->memory.count > 0 && consumer->records & of_memory);
+}
+
+Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace, bool is_first,
+                      unsigned threads, Error *error) {
+  Oddity loss = oddities_first_loss(&trace->oddities);
+  // A later trace on a pipe that is cut before its first event leaves the earlier ones standing.
+  if (!is_of_use(trace, consumer) && loss != ODDITY_COUNT && is_first) {
+    error_set(error, "no whole event could be read, so this is a damaged trace or no trace: %s (at %s %ju)",
+              ODDITY_INFO[loss].description, ODDITY_INFO[loss].place_unit,
+              (uintmax_t)trace->oddities.first_place[loss]);
+    return NULL;
+  }
+  Piece *piece = new_piece(input, trace_text(trace, trace->member));
+  if (is_of_use(trace, consumer))
+    reduce(piece, consumer, trace, threads);
+  else if (loss == ODDITY_COUNT)
+    mark_workless(piece, trace);
+  piece->entry.oddities = trace->oddities;
+  return piece;
+}
+
+Piece *piece_of_sheets(const Consumer *consumer, const Input *input, Sheets *sheets, Error *error) {
+  Piece *piece = new_piece(input, "");
+  piece->part = memory_zeroed(1, consumer->part_size);
+  if (!consumer->reduce_sheets(consumer->context, sheets, piece->part, error)) {
+    piece_free(piece, consumer);
+    return NULL;
+  }
+  piece->entry.tables = sheets->delimiter ? sheets->list.count : 1;
+  piece->entry.oddities = sheets->oddities;
+  return piece;
+}

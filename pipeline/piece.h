@@ -1,0 +1,22 @@
+// What one trace, or one input of tables, becomes on the thread that read it.
+#pragma once
+
+#include "parsers/input_list.h"
+#include "pipeline/census.h"
+#include "pipeline/consumer.h"
+#include "pipeline/copies.h"
+
+typedef struct {
+  CensusEntry entry;
+  void *part; // NULL if there is nothing to merge
+  Fingerprint fingerprint;
+  bool may_be_front_end; // which it is if there are ranks beside it
+  bool is_workless;      // a whole trace, in which nothing was recorded
+  Error *objection;      // why it has no part: an error unless the piece is left out
+} Piece;
+
+// Both return NULL on failure. `is_first` says that no trace came before this one in its input.
+Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace, bool is_first,
+                      unsigned threads, Error *error);
+Piece *piece_of_sheets(const Consumer *consumer, const Input *input, Sheets *sheets, Error *error);
+void piece_free(Piece *piece, const Consumer *consumer);
