@@ -6,9 +6,9 @@
 
 #include <unistd.h>
 
-const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",  "tsv",         "table",     "markdown",
-                                                "json", "torch-table", "torch-csv", "folded",
-                                                "dot",  "svg",         "junit",     "html"};
+const char *const FORMAT_NAMES[FORMAT_COUNT] = {"csv",         "tsv",       "table",   "markdown", "json",
+                                                "torch-table", "torch-csv", "folded",  "dot",      "svg",
+                                                "junit",       "html",      "json.gz", "summary"};
 
 #define AT(field) offsetof(Options, field)
 
@@ -102,10 +102,10 @@ static bool parse_step_range(const char *text, TimelineOptions *timeline, Error 
 
 static Format format_of_extension(const char *path) {
   static const char *const EXTENSIONS[FORMAT_COUNT] = {
-      [FORMAT_CSV] = ".csv",     [FORMAT_TSV] = ".tsv",   [FORMAT_TABLE] = ".txt",
-      [FORMAT_MARKDOWN] = ".md", [FORMAT_JSON] = ".json", [FORMAT_FOLDED] = ".folded",
-      [FORMAT_DOT] = ".dot",     [FORMAT_SVG] = ".svg",   [FORMAT_JUNIT] = ".xml",
-      [FORMAT_HTML] = ".html"};
+      [FORMAT_CSV] = ".csv",     [FORMAT_TSV] = ".tsv",        [FORMAT_TABLE] = ".txt",
+      [FORMAT_MARKDOWN] = ".md", [FORMAT_JSON] = ".json",      [FORMAT_FOLDED] = ".folded",
+      [FORMAT_DOT] = ".dot",     [FORMAT_SVG] = ".svg",        [FORMAT_JUNIT] = ".xml",
+      [FORMAT_HTML] = ".html",   [FORMAT_SUMMARY] = ".summary"};
   const char *extension = strrchr(path, '.');
   Format format = 0;
   while (format < FORMAT_COUNT &&
@@ -141,6 +141,8 @@ static bool choose_format(Options *options, Error *error) {
     options->format = formats[choice];
   } else if (path && format_of_extension(path) != FORMAT_COUNT) {
     options->format = format_of_extension(path);
+  } else if (path && ends_with(path, ".gz") && command->formats & FORMAT_BIT(FORMAT_JSON_GZIP)) {
+    options->format = FORMAT_JSON_GZIP;
   } else if (!destination_check_extension(path, error)) {
     return false;
   } else {

@@ -17,6 +17,8 @@ typedef enum {
   FORMAT_SVG,
   FORMAT_JUNIT,
   FORMAT_HTML,
+  FORMAT_JSON_GZIP,
+  FORMAT_SUMMARY,
   FORMAT_COUNT
 } Format;
 

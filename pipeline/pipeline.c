@@ -12,6 +12,7 @@ void result_free(Result *result) {
   report_free(&result->report);
   diagnosis_free(&result->diagnosis);
   graphs_free(&result->graphs);
+  excerpt_free(&result->excerpt);
 }
 
 bool pipeline_answer(Answer *answer, const Request *request, Result *result, Error *error) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/diagnosis.h"
+#include "model/excerpt.h"
 #include "parsers/graph/graph_text.h"
 #include "pipeline/request.h"
 
@@ -25,6 +26,7 @@ typedef struct {
   Report report;
   Diagnosis diagnosis;
   Graphs graphs;
+  Excerpt excerpt;
 } Result;
 
 // Free the result even if this fails: its warnings still hold.
@@ -41,6 +43,8 @@ Answer answer_timings, answer_stacks, answer_steps, answer_gpu, answer_kernels, 
 Answer answer_graph;
 // these a report,
 Answer answer_diff, answer_gate;
+// this an excerpt,
+Answer answer_cut;
 // and this a diagnosis.
 Answer answer_report;
 

@@ -3,12 +3,11 @@
 #include <errno.h>
 #include <poll.h>
 #include <unistd.h>
+#include <zlib.h>
 
-void output_flush(Output *output) {
-  if (output->descriptor < 0)
-    return;
-  for (size_t written = 0; written < output->text.count && !output->failure;) {
-    ssize_t count = write(output->descriptor, output->text.items + written, output->text.count - written);
+static void write_bytes(Output *output, const void *bytes, size_t length) {
+  for (size_t written = 0; written < length && !output->failure;) {
+    ssize_t count = write(output->descriptor, (const char *)bytes + written, length - written);
     if (count >= 0)
       written += (size_t)count;
     else if (errno == EAGAIN)
@@ -16,7 +15,48 @@ void output_flush(Output *output) {
     else if (errno != EINTR)
       output->failure = errno;
   }
+}
+
+static void write_deflated(Output *output, int flush) {
+  z_stream *stream = output->deflater;
+  stream->next_in = (Bytef *)output->text.items;
+  stream->avail_in = (uInt)output->text.count;
+  do {
+    Bytef block[32 << 10];
+    stream->next_out = block;
+    stream->avail_out = sizeof block;
+    deflate(stream, flush);
+    write_bytes(output, block, sizeof block - stream->avail_out);
+  } while (stream->avail_out == 0);
+}
+
+void output_flush(Output *output) {
+  if (output->descriptor < 0)
+    return;
+  if (output->deflater)
+    write_deflated(output, Z_NO_FLUSH);
+  else
+    write_bytes(output, output->text.items, output->text.count);
   output->text.count = 0;
+}
+
+void output_begin_gzip(Output *output) {
+  enum { LEVEL = 4, WITH_GZIP_HEADER = 16 };
+  output_flush(output);
+  output->deflater = NEW_ZEROED(z_stream, 1);
+  if (deflateInit2(output->deflater, LEVEL, Z_DEFLATED, MAX_WBITS + WITH_GZIP_HEADER, MAX_MEM_LEVEL,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    memory_exhausted();
+}
+
+void output_end_gzip(Output *output) {
+  if (!output->deflater)
+    return;
+  output_flush(output);
+  write_deflated(output, Z_FINISH);
+  deflateEnd(output->deflater);
+  free(output->deflater);
+  output->deflater = NULL;
 }
 
 void add_number_cell(Buffer *out, ColumnType type, Cell cell, char decimal_mark) {

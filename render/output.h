@@ -5,8 +5,9 @@
 
 typedef struct {
   Buffer text;
-  int descriptor; // negative to keep all the text in the buffer
-  int failure;    // the errno of the first write that failed, or 0
+  int descriptor;              // negative to keep all the text in the buffer
+  int failure;                 // the errno of the first write that failed, or 0
+  struct z_stream_s *deflater; // NULL unless the text is being compressed
 
   char delimiter;
   bool decimal_comma, byte_order_mark;
@@ -14,6 +15,9 @@ typedef struct {
 } Output;
 
 void output_flush(Output *output);
+// What is added between these two goes to the descriptor as gzip. The second does nothing without the first.
+void output_begin_gzip(Output *output);
+void output_end_gzip(Output *output);
 
 // Call between rows.
 static inline void output_flush_if_full(Output *output) {

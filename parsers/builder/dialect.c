@@ -149,6 +149,10 @@ bool dialect_is_needed(unsigned role, const TraceNeeds *needs) {
   return role <= ROLE_COMMAND || IS_NEEDED[role];
 }
 
+const char *dialect_arg_key(Arg arg) {
+  return ARGS[arg].key;
+}
+
 const char *dialect_id_key(unsigned role) {
   if (ROLE_BIT(role) & (OPS | ROLE_BIT(ROLE_COMM_CALL)))
     return "External id";

@@ -41,3 +41,5 @@ const char *dialect_id_key(unsigned role);
 uint64_t dialect_wanted_args(unsigned role, const TraceNeeds *needs);
 // Which of the `wanted` args a key gives.
 uint64_t dialect_match_args(Slice key, uint64_t wanted, const TraceNeeds *needs);
+// The key of an arg below ARG_FIRST_CUSTOM.
+const char *dialect_arg_key(Arg arg);

@@ -1,5 +1,6 @@
 #include "parsers/builder/ranks.h"
 
+#include "model/excerpt.h"
 #include "model/limits.h"
 
 #include <strings.h>
@@ -14,15 +15,18 @@ static int64_t number_at(const char *digits) {
              : BLANK;
 }
 
-// The end of SGLang's label, such as "[TP01] " or "[TP00-DP01-PP01] ", or the pid's start if it has none.
+// The end of a label, or the pid's start if it has none. SGLang's are "[TP01] " or "[TP00-DP01-PP01] ".
 static const char *after_label(const char *pid) {
+  const char *prefix = starts_with(pid, RANK_LABEL) ? RANK_LABEL : "[TP";
   const char *end =
-      starts_with(pid, "[TP") && number_at(pid + strlen("[TP")) != BLANK ? strchr(pid, ']') : NULL;
+      starts_with(pid, prefix) && number_at(pid + strlen(prefix)) != BLANK ? strchr(pid, ']') : NULL;
   return end ? end + 1 + (end[1] == ' ') : pid;
 }
 
 // A number that orders labels as their ranks are ordered, with TP's in the last place; or BLANK.
 static int64_t label_order(const char *pid) {
+  if (starts_with(pid, RANK_LABEL))
+    return number_at(pid + strlen(RANK_LABEL));
   const char *const PARTS[] = {"PP", "DP", "TP"};
   Slice label = {pid, after_label(pid)};
   int64_t order = 0;
@@ -149,7 +153,7 @@ bool rank_split_start(RankSplit *split, const TraceBuilder *builder, Error *erro
 static uint32_t add_thread(TraceBuilder *builder, uint32_t thread, Trace *part) {
   Trace *whole = &builder->trace;
   Slice pid = slice_of(after_label(trace_pid(whole, thread)));
-  builder_name_process(builder, pid, slice_of(trace_process_name(whole, thread)));
+  builder_name_process(builder, pid, slice_of(after_label(trace_process_name(whole, thread))));
   builder_name_thread(builder, pid, slice_of(trace_tid(whole, thread)),
                       slice_of(trace_thread_name(whole, thread)));
   Thread unlabelled = {pool_intern_slice(&whole->thread_labels, pid), trace_thread(whole, thread).tid};
