@@ -2,7 +2,10 @@
 
 #include "parsers/chrome/reader.h"
 #include "parsers/chrome/recognize.h"
+#include "parsers/nsight/reader.h"
+#include "parsers/nsight/report.h"
 #include "parsers/refusals.h"
+#include "parsers/sqlite/database.h"
 #include "parsers/totals.h"
 
 enum { QUICK_LOOK = 2 << 10, LONG_LOOK = 64 << 10 };
@@ -19,38 +22,44 @@ static bool is_anything(Slice head) {
 
 // The first row that recognizes an input reads it.
 static const Reader READERS[] = {
+    {"Nsight Systems export", INPUT_TRACE, database_recognizes, nsight_read, .confirms = nsight_confirms},
+    {"Nsight Systems report", INPUT_TRACE, nsight_report_recognizes, .read_trace = nsight_report_read},
     {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
     {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},
     {"CSV", INPUT_CSV, totals_csv_recognizes, .read_sheets = totals_read_csv, .is_guess = true},
     {"text", INPUT_TEXT, is_anything, .read_sheets = totals_read_text, .is_guess = true},
 };
 
-static bool choose_reader(Slice head, bool may_guess, InputFormat *format) {
-  for (const Reader *reader = READERS; reader < READERS + COUNT_OF(READERS); reader++) {
-    if (reader->is_guess == may_guess && reader->recognizes(head)) {
-      *format = (InputFormat){.reader = reader, .type = reader->type};
-      format->is_baseline = reader->type == INPUT_CSV && strcasestr(head.begin, "tracecsv_baseline_version");
-      return true;
-    }
+// Leaves `format` without a reader if none knows the input.
+static bool choose_reader(Source *source, size_t look, bool may_guess, InputFormat *format, Error *error) {
+  Slice head;
+  for (const Reader *reader = READERS; reader < READERS + COUNT_OF(READERS) && !format->reader; reader++) {
+    if (!source_peek(source, look, &head, error))
+      return false;
+    if (reader->is_guess != may_guess || !reader->recognizes(head))
+      continue;
+    bool is_baseline = reader->type == INPUT_CSV && strcasestr(head.begin, "tracecsv_baseline_version");
+    if (reader->confirms && !source_make_seekable(source, error))
+      return false;
+    if (!reader->confirms || reader->confirms(source))
+      *format = (InputFormat){.reader = reader, .type = reader->type, .is_baseline = is_baseline};
   }
-  return false;
+  return true;
 }
 
 bool detect_format(Source *source, InputFormat *format, Error *error) {
   *format = (InputFormat){0};
-  const size_t LOOKS[] = {QUICK_LOOK, LONG_LOOK};
-  Slice head;
-  for (size_t i = 0; i < COUNT_OF(LOOKS); i++) {
-    if (!source_peek(source, LOOKS[i], &head, error))
-      return false;
-    if (choose_reader(head, false, format))
-      return true;
-  }
+  if (!choose_reader(source, QUICK_LOOK, false, format, error) ||
+      !choose_reader(source, LONG_LOOK, false, format, error))
+    return false;
+  if (format->reader)
+    return true;
+  Slice head = source_head(source);
   if (!refuse_binary(head, error))
     return false;
   if (slice_length(slice_visible(head)) == 0 && slice_length(head) < LONG_LOOK)
     return fail(error, "the input is %s; check that the profiler finished writing it",
                 source->was_cut ? "cut short before any data" : "empty");
   format->is_other_json = !refuse_other_json(head, error);
-  return !format->is_other_json && choose_reader(head, true, format);
+  return !format->is_other_json && choose_reader(source, LONG_LOOK, true, format, error);
 }

@@ -20,6 +20,10 @@ typedef struct {
   bool (*read_sheets)(Source *source, Sheets *sheets, Error *error);
   // Its test fits other files too. It is tried last, and makes no file in a folder count as a trace.
   bool is_guess;
+  // It has no timings, so it counts in a folder only if that has no other trace.
+  bool holds_only_memory;
+  // For a format that the head cannot tell from its kin. The source is seekable.
+  bool (*confirms)(Source *source);
 } Reader;
 
 typedef struct {
