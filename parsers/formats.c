@@ -7,6 +7,7 @@
 #include "parsers/refusals.h"
 #include "parsers/sqlite/database.h"
 #include "parsers/totals.h"
+#include "parsers/xplane/reader.h"
 
 enum { QUICK_LOOK = 2 << 10, LONG_LOOK = 64 << 10 };
 
@@ -24,6 +25,7 @@ static bool is_anything(Slice head) {
 static const Reader READERS[] = {
     {"Nsight Systems export", INPUT_TRACE, database_recognizes, nsight_read, .confirms = nsight_confirms},
     {"Nsight Systems report", INPUT_TRACE, nsight_report_recognizes, .read_trace = nsight_report_read},
+    {"XPlane", INPUT_TRACE, xplane_recognizes, .read_trace = xplane_read},
     {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
     {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},
     {"CSV", INPUT_CSV, totals_csv_recognizes, .read_sheets = totals_read_csv, .is_guess = true},

@@ -1,5 +1,7 @@
 #include "parsers/builder/xla.h"
 
+#include "base/sort.h"
+
 static const char DIGITS[] = "0123456789";
 
 // The N of "/device:GPU:N", which may follow a host's name. `begin` is NULL for any other process, and for
@@ -29,7 +31,7 @@ bool xla_lane_is_work(const char *process_name, const char *thread_name) {
 }
 
 typedef struct {
-  bool is_on_device;
+  bool is_on_device, is_on_tpu;
   uint32_t thread; // of the device and stream; NONE for a lane that is no work
   uint32_t stream;
 } Lane;
@@ -45,7 +47,8 @@ static Lane describe_lane(TraceBuilder *builder, uint32_t thread) {
     device = slice_of(process);
   const char *digits = name + strcspn(name, DIGITS);
   Slice stream = *digits ? (Slice){digits, digits + strspn(digits, DIGITS)} : slice_of("0");
-  return (Lane){true, builder_thread(builder, device, stream), builder_text(builder, stream)};
+  return (Lane){true, strstr(process, "/device:TPU:"), builder_thread(builder, device, stream),
+                builder_text(builder, stream)};
 }
 
 // Details read like "regs:38 grid:160,1,1" or "size:112 dest:4".
@@ -128,6 +131,26 @@ static void mark_step(TraceBuilder *builder, Events *spans, size_t row) {
   vec_free(&name);
 }
 
+static bool is_outside(const void *events, uint32_t a, uint32_t b) {
+  const Events *spans = events;
+  if (spans->thread[a] != spans->thread[b])
+    return spans->thread[a] < spans->thread[b];
+  return spans->start[a] != spans->start[b] ? spans->start[a] < spans->start[b]
+                                            : spans->duration[a] > spans->duration[b];
+}
+
+// A TPU's loops and branches are ops too, around the ops that do their work.
+static void set_aside_control_flow(Events *spans, Rows *ops) {
+  sort_rows(ops->items, ops->count, is_outside, spans);
+  for (size_t i = 1; i < ops->count; i++) {
+    uint32_t outer = ops->items[i - 1], next = ops->items[i];
+    // Picoseconds have been rounded, so neighbours may overlap a little; the middle tells.
+    if (spans->thread[outer] == spans->thread[next] &&
+        spans->start[next] + spans->duration[next] / 2 < events_end(spans, outer))
+      spans->kind[outer] = KIND_OTHER;
+  }
+}
+
 void xla_place_spans(TraceBuilder *builder, Events *spans) {
   const Trace *trace = &builder->trace;
   size_t thread_count = pool_count(&trace->threads);
@@ -136,6 +159,7 @@ void xla_place_spans(TraceBuilder *builder, Events *spans) {
     lanes[thread] = describe_lane(builder, thread);
   uint32_t *frame_names = NEW_ZEROED(uint32_t, pool_count(&trace->strings));
   KnownDetails known = {0};
+  Rows tpu_ops = {0};
   for (size_t row = 0, count = spans->count; row < count; row++) {
     Lane lane = lanes[spans->thread[row]];
     uint32_t name = spans->name[row];
@@ -143,6 +167,8 @@ void xla_place_spans(TraceBuilder *builder, Events *spans) {
       spans->kind[row] = ROLE_IGNORED;
     } else if (lane.is_on_device) {
       place_work(builder, spans, row, lane, &known);
+      if (lane.is_on_tpu && spans->duration[row] > 1)
+        vec_push(&tpu_ops, (uint32_t)row);
     } else if (spans->id[row] != BLANK) {
       spans->kind[row] = KIND_RUNTIME;
     } else if (events_arg(spans, ARG_STEP, row) >= 0) {
@@ -155,6 +181,8 @@ void xla_place_spans(TraceBuilder *builder, Events *spans) {
       builder_saw(builder, ROLE_BIT(ROLE_FRAME));
     }
   }
+  set_aside_control_flow(spans, &tpu_ops);
+  vec_free(&tpu_ops);
   pool_free(&known.keys);
   vec_free(&known.values);
   free(frame_names);
