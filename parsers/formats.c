@@ -5,6 +5,9 @@
 #include "parsers/nsight/reader.h"
 #include "parsers/nsight/report.h"
 #include "parsers/refusals.h"
+#include "parsers/rocprof/csv.h"
+#include "parsers/rocprof/json.h"
+#include "parsers/rocprof/rocpd.h"
 #include "parsers/sqlite/database.h"
 #include "parsers/totals.h"
 #include "parsers/xplane/reader.h"
@@ -25,8 +28,11 @@ static bool is_anything(Slice head) {
 static const Reader READERS[] = {
     {"Nsight Systems export", INPUT_TRACE, database_recognizes, nsight_read, .confirms = nsight_confirms},
     {"Nsight Systems report", INPUT_TRACE, nsight_report_recognizes, .read_trace = nsight_report_read},
+    {"rocpd", INPUT_TRACE, database_recognizes, rocpd_read, .confirms = rocpd_confirms},
+    {"rocprofv3 JSON", INPUT_TRACE, rocprof_json_recognizes, .read_trace = rocprof_json_read},
     {"XPlane", INPUT_TRACE, xplane_recognizes, .read_trace = xplane_read},
     {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
+    {"rocprofv3 CSV", INPUT_TRACE, rocprof_csv_recognizes, .read_trace = rocprof_csv_read},
     {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},
     {"CSV", INPUT_CSV, totals_csv_recognizes, .read_sheets = totals_read_csv, .is_guess = true},
     {"text", INPUT_TEXT, is_anything, .read_sheets = totals_read_text, .is_guess = true},
