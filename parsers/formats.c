@@ -4,6 +4,7 @@
 #include "parsers/chrome/recognize.h"
 #include "parsers/nsight/reader.h"
 #include "parsers/nsight/report.h"
+#include "parsers/perfetto/reader.h"
 #include "parsers/refusals.h"
 #include "parsers/rocprof/csv.h"
 #include "parsers/rocprof/json.h"
@@ -31,6 +32,7 @@ static const Reader READERS[] = {
     {"rocpd", INPUT_TRACE, database_recognizes, rocpd_read, .confirms = rocpd_confirms},
     {"rocprofv3 JSON", INPUT_TRACE, rocprof_json_recognizes, .read_trace = rocprof_json_read},
     {"XPlane", INPUT_TRACE, xplane_recognizes, .read_trace = xplane_read},
+    {"Perfetto", INPUT_TRACE, perfetto_recognizes, .read_trace = perfetto_read},
     {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
     {"rocprofv3 CSV", INPUT_TRACE, rocprof_csv_recognizes, .read_trace = rocprof_csv_read},
     {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},
