@@ -140,6 +140,7 @@ static void add_files(FolderSearch *search, Entries *entries, size_t subfolder) 
   const char *unread_archive = NULL;
   vec_each (entry, entries) {
     if (entry->verdict == FILE_IS_TRACE || entry->verdict == FILE_IS_BROKEN_TRACE ||
+        (entry->verdict == FILE_IS_SNAPSHOT && search->takes_snapshots) ||
         (entry->verdict == FILE_IS_BROKEN && intern_without_digits(&names, entry->name) < trace_names)) {
       entry->file.subfolder = subfolder;
       vec_push(&search->files, entry->file);
@@ -211,6 +212,9 @@ bool folder_search(FolderSearch *search, const char *path, Error *error) {
   FoundFile folder = {.path = (char *)path};
   stat(path, &folder.status);
   bool succeeded = add_folder(search, &(Visit){.folder = &folder}, error);
+  search->takes_snapshots = succeeded && search->files.count == 0;
+  if (search->takes_snapshots)
+    succeeded = add_folder(search, &(Visit){.folder = &folder}, error);
   drop_links(search);
   return succeeded;
 }

@@ -17,6 +17,7 @@ typedef struct {
   unsigned threads;
   size_t subfolders; // the last number given to one
   Notes *warnings;
+  bool takes_snapshots; // the search sets it, once it has found nothing else
   Vec(FoundFile) files; // in natural order. The caller frees them, and their paths.
 } FolderSearch;
 

@@ -9,6 +9,7 @@
 #include "parsers/rocprof/csv.h"
 #include "parsers/rocprof/json.h"
 #include "parsers/rocprof/rocpd.h"
+#include "parsers/snapshot/reader.h"
 #include "parsers/sqlite/database.h"
 #include "parsers/totals.h"
 #include "parsers/xplane/reader.h"
@@ -33,6 +34,7 @@ static const Reader READERS[] = {
     {"rocprofv3 JSON", INPUT_TRACE, rocprof_json_recognizes, .read_trace = rocprof_json_read},
     {"XPlane", INPUT_TRACE, xplane_recognizes, .read_trace = xplane_read},
     {"Perfetto", INPUT_TRACE, perfetto_recognizes, .read_trace = perfetto_read},
+    {"memory snapshot", INPUT_TRACE, snapshot_recognizes, snapshot_read, .holds_only_memory = true},
     {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
     {"rocprofv3 CSV", INPUT_TRACE, rocprof_csv_recognizes, .read_trace = rocprof_csv_read},
     {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},

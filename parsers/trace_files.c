@@ -88,7 +88,7 @@ FileVerdict judge_file(const char *path, Source *source, InputFormat *format, Er
   if (reader->read_trace == chrome_read)
     return judge_json(path, source, reader, error);
   if (!reader->is_guess)
-    return FILE_IS_TRACE;
+    return reader->holds_only_memory ? FILE_IS_SNAPSHOT : FILE_IS_TRACE;
   bool is_json_lines = slice_starts_with(slice_visible(source_head(source)), "{");
   error_set(error, "this is named as a trace, but holds other %s", reader->read_trace ? "data" : "text");
   return is_surely_trace_name(path) || (name_ends_with_any(path, ".json") && !is_json_lines)

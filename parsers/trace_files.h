@@ -6,6 +6,7 @@
 typedef enum {
   FILE_IS_NO_TRACE,
   FILE_IS_TRACE,
+  FILE_IS_SNAPSHOT, // of memory
   FILE_IS_ARCHIVE,
   FILE_IS_BROKEN_TRACE, // named as a trace, but empty, cut, damaged or a Git LFS pointer
   FILE_IS_BROKEN,       // the same, under a name that a trace may or may not have

@@ -11,7 +11,7 @@ void level_records_needs(TraceNeeds *needs) {
 
 void holder_records_needs(TraceNeeds *needs) {
   memory_levels_needs(needs);
-  needs->args |= ARG_BIT(ARG_ADDRESS);
+  needs->args |= ARG_BIT(ARG_ADDRESS) | ARG_BIT(ARG_HOLDER);
   dimension_needs(BY_ANNOTATION, needs);
 }
 
@@ -67,6 +67,16 @@ static uint32_t holder_of(Timeline *timeline, uint32_t span) {
   return span;
 }
 
+// A memory snapshot has no ops, but names the code behind each block.
+static const char *holder_name(Timeline *timeline, uint32_t event, uint32_t span) {
+  const Trace *trace = timeline->trace;
+  const char *stated = trace_arg_text(trace, &trace->memory, ARG_HOLDER, event);
+  if (stated)
+    return stated;
+  return span == NONE ? "(outside any op)"
+                      : timeline_names(timeline)->label[trace->host.name[holder_of(timeline, span)]];
+}
+
 static Cell *holder_row(Recorder *recorder, int64_t peak, const char *name, const char *annotation) {
   Cell key[] = {table_text(recorder->records, name), table_text(recorder->records, annotation)};
   size_t position = recorder->first_record + pool_intern(&recorder->holders, key, sizeof key);
@@ -86,11 +96,8 @@ static void add_block(Recorder *recorder, int64_t peak, uint32_t event, int64_t 
   const Stacks *annotations = timeline_stacks(timeline, BY_ANNOTATION);
   uint32_t span = timeline_memory_owners(timeline)[event],
            node = span == NONE ? EMPTY_STACK : annotations->node[span];
-  Cell *row = holder_row(
-      recorder, peak,
-      span == NONE ? "(outside any op)"
-                   : timeline_names(timeline)->label[timeline->trace->host.name[holder_of(timeline, span)]],
-      stack_tree_frame(&annotations->tree, node));
+  Cell *row = holder_row(recorder, peak, holder_name(timeline, event, span),
+                         stack_tree_frame(&annotations->tree, node));
   add_recorded(&row[HOLDER_HELD].number, bytes);
   add_recorded(&row[HOLDER_BLOCKS].number, 1);
 }

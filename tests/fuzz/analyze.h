@@ -56,7 +56,7 @@ static inline void tabulate_trace(const Analysis *analysis, Timeline *timeline, 
 // For Recipient.take_trace, with the analysis as its context.
 static inline bool analysis_take_trace(void *context, Trace *trace, Error *error) {
   const Analysis *analysis = context;
-  if (!trace_has_work(trace))
+  if (!trace_has_work(trace) && trace->memory.count == 0)
     return true;
   TimelineOptions options = {0};
   Timeline timeline;

@@ -1,0 +1,10 @@
+// PyTorch's CUDA memory snapshots, from torch.cuda.memory._dump_snapshot(). They give a trace of allocations.
+#pragma once
+
+#include "parsers/builder/builder.h"
+#include "parsers/input/source.h"
+
+bool snapshot_recognizes(Slice head);
+// Whether the command is one that looks into memory.
+bool snapshot_serves(const TraceNeeds *needs);
+bool snapshot_read(Source *source, TraceBuilder *builder, Error *error);
