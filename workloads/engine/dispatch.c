@@ -2,6 +2,8 @@
 
 #include "workloads/engine/tape.h"
 
+#include <assert.h>
+
 static void copy_values(const Call *call, Backend *backend) {
   backend->pointwise(backend, &COPY_PROGRAM, &(Operand){input(call, 0), 0}, call->out[0]);
 }
@@ -96,6 +98,7 @@ static void run(Call *call) {
     call->out[0] = op->compose(call);
     return;
   }
+  assert(op->shape);
   op->shape(call);
   if (op->compute)
     op->compute(call, engine->backend);

@@ -6,6 +6,7 @@
 
 #include <dnnl_debug.h>
 #include <omp.h>
+#include <pthread.h>
 
 enum { A, B, OUT, BIAS, MATRICES, SCRATCH = MATRICES, ARGUMENTS };
 
@@ -48,24 +49,24 @@ static void check(dnnl_status_t status, const char *call) {
 #define DNNL(call) check(call, #call)
 
 Multiplier *multiplier_new(void) {
-  Multiplier *self = NEW_ZEROED(Multiplier, 1);
-  DNNL(dnnl_engine_create(&self->engine, dnnl_cpu, 0));
-  DNNL(dnnl_stream_create(&self->stream, self->engine, dnnl_stream_default_flags));
-  return self;
+  Multiplier *multiplier = NEW_ZEROED(Multiplier, 1);
+  DNNL(dnnl_engine_create(&multiplier->engine, dnnl_cpu, 0));
+  DNNL(dnnl_stream_create(&multiplier->stream, multiplier->engine, dnnl_stream_default_flags));
+  return multiplier;
 }
 
-void multiplier_free(Multiplier *self) {
-  vec_each (plan, &self->plans) {
+void multiplier_free(Multiplier *multiplier) {
+  vec_each (plan, &multiplier->plans) {
     for (int i = 0; i < ARGUMENTS; i++)
       dnnl_memory_destroy(plan->arguments[i].memory);
     dnnl_primitive_destroy(plan->primitive);
     dnnl_primitive_desc_destroy(plan->description);
   }
-  dnnl_stream_destroy(self->stream);
-  dnnl_engine_destroy(self->engine);
-  vec_free(&self->plans);
-  pool_free(&self->problems);
-  free(self);
+  dnnl_stream_destroy(multiplier->stream);
+  dnnl_engine_destroy(multiplier->engine);
+  vec_free(&multiplier->plans);
+  pool_free(&multiplier->problems);
+  free(multiplier);
 }
 
 // An axis of one element may have any stride, but oneDNN knows a layout only by the usual one.
@@ -120,15 +121,19 @@ static BorrowedLayout layout_in(dnnl_primitive_desc_t description, int role) {
   return dnnl_primitive_desc_query_md(description, dnnl_query_exec_arg_md, role);
 }
 
-static Plan new_plan(const Multiplier *self, const Problem *problem, BorrowedLayout packed) {
+// Plans are made one at a time. oneDNN sets up its caches on first use, which ThreadSanitizer cannot follow.
+static pthread_mutex_t planning = PTHREAD_MUTEX_INITIALIZER;
+
+static Plan new_plan(const Multiplier *multiplier, const Problem *problem, BorrowedLayout packed) {
   static const int ROLES[ARGUMENTS] = {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST, DNNL_ARG_BIAS,
                                        DNNL_ARG_SCRATCHPAD};
+  pthread_mutex_lock(&planning);
   Layout layouts[MATRICES];
   for (int i = 0; i < MATRICES; i++)
     layouts[i] = new_layout(problem->forms[i], i == B && problem->arrangement == CHOSEN);
   dnnl_primitive_attr_t attributes = new_attributes(problem);
   Plan plan;
-  DNNL(describe_matmul(&plan.description, self->engine, layouts[A], packed ? packed : layouts[B],
+  DNNL(describe_matmul(&plan.description, multiplier->engine, layouts[A], packed ? packed : layouts[B],
                        layouts[BIAS], layouts[OUT], attributes));
   dnnl_primitive_attr_destroy(attributes);
   for (int i = 0; i < MATRICES; i++)
@@ -137,62 +142,64 @@ static Plan new_plan(const Multiplier *self, const Problem *problem, BorrowedLay
   for (int i = 0; i < ARGUMENTS; i++) {
     plan.arguments[i] = (dnnl_exec_arg_t){ROLES[i], NULL};
     if (i != BIAS || problem->forms[BIAS].sizes[0] > 0)
-      DNNL(dnnl_memory_create(&plan.arguments[i].memory, layout_in(plan.description, ROLES[i]), self->engine,
-                              i == SCRATCH ? DNNL_MEMORY_ALLOCATE : DNNL_MEMORY_NONE));
+      DNNL(dnnl_memory_create(&plan.arguments[i].memory, layout_in(plan.description, ROLES[i]),
+                              multiplier->engine, i == SCRATCH ? DNNL_MEMORY_ALLOCATE : DNNL_MEMORY_NONE));
   }
+  pthread_mutex_unlock(&planning);
   return plan;
 }
 
-static BorrowedLayout packed_layout(Multiplier *self, Form b);
+static BorrowedLayout packed_layout(Multiplier *multiplier, Form b);
 
-static const Plan *plan_for(Multiplier *self, const Problem *problem) {
+static const Plan *plan_for(Multiplier *multiplier, const Problem *problem) {
   omp_set_num_threads(1); // for this thread; the team has shared the work already
-  uint32_t id = pool_find(&self->problems, problem, sizeof *problem);
+  uint32_t id = pool_find(&multiplier->problems, problem, sizeof *problem);
   if (id != NONE)
-    return &self->plans.items[id];
-  Plan plan =
-      new_plan(self, problem, problem->arrangement == PACKED ? packed_layout(self, problem->forms[B]) : NULL);
-  pool_intern(&self->problems, problem, sizeof *problem);
-  vec_push(&self->plans, plan);
-  return &vec_last(&self->plans);
+    return &multiplier->plans.items[id];
+  Plan plan = new_plan(multiplier, problem,
+                       problem->arrangement == PACKED ? packed_layout(multiplier, problem->forms[B]) : NULL);
+  pool_intern(&multiplier->problems, problem, sizeof *problem);
+  vec_push(&multiplier->plans, plan);
+  return &vec_last(&multiplier->plans);
 }
 
-static BorrowedLayout packed_layout(Multiplier *self, Form b) {
+static BorrowedLayout packed_layout(Multiplier *multiplier, Form b) {
   int64_t inner = b.sizes[0], columns = b.sizes[1];
   Problem typical = {.forms = {[A] = {{TYPICAL_ROWS, inner}, {inner, 1}, b.dtype},
                                [B] = b,
                                [OUT] = {{TYPICAL_ROWS, columns}, {columns, 1}, b.dtype}},
                      .arrangement = CHOSEN};
-  return layout_in(plan_for(self, &typical)->description, DNNL_ARG_WEIGHTS);
+  return layout_in(plan_for(multiplier, &typical)->description, DNNL_ARG_WEIGHTS);
 }
 
-void multiply(Multiplier *self, const Product *product) {
+void multiply(Multiplier *multiplier, const Product *product) {
   Problem problem = problem_of(product);
-  const Plan *plan = plan_for(self, &problem);
+  const Plan *plan = plan_for(multiplier, &problem);
   void *data[MATRICES] = {product->a.data, product->packed ? product->packed : product->b.data,
                           product->out.data, product->bias};
   for (int i = 0; i < MATRICES; i++)
     if (data[i])
       DNNL(dnnl_memory_set_data_handle(plan->arguments[i].memory, data[i]));
-  DNNL(dnnl_primitive_execute(plan->primitive, self->stream, ARGUMENTS, plan->arguments));
+  DNNL(dnnl_primitive_execute(plan->primitive, multiplier->stream, ARGUMENTS, plan->arguments));
 }
 
-size_t multiplier_packed_bytes(Multiplier *self, const Product *product) {
-  return dnnl_memory_desc_get_size(packed_layout(self, problem_of(product).forms[B]));
+size_t multiplier_packed_bytes(Multiplier *multiplier, const Product *product) {
+  return dnnl_memory_desc_get_size(packed_layout(multiplier, problem_of(product).forms[B]));
 }
 
-void multiplier_pack(Multiplier *self, const Product *product) {
+void multiplier_pack(Multiplier *multiplier, const Product *product) {
   Form form = problem_of(product).forms[B];
   Layout from = new_layout(form, false);
-  BorrowedLayout to = packed_layout(self, form);
+  BorrowedLayout to = packed_layout(multiplier, form);
   dnnl_primitive_desc_t description;
   dnnl_primitive_t reorder;
   dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM}, {DNNL_ARG_TO}};
-  DNNL(dnnl_reorder_primitive_desc_create(&description, from, self->engine, to, self->engine, NULL));
+  DNNL(dnnl_reorder_primitive_desc_create(&description, from, multiplier->engine, to, multiplier->engine,
+                                          NULL));
   DNNL(dnnl_primitive_create(&reorder, description));
-  DNNL(dnnl_memory_create(&arguments[0].memory, from, self->engine, product->b.data));
-  DNNL(dnnl_memory_create(&arguments[1].memory, to, self->engine, product->packed));
-  DNNL(dnnl_primitive_execute(reorder, self->stream, (int)COUNT_OF(arguments), arguments));
+  DNNL(dnnl_memory_create(&arguments[0].memory, from, multiplier->engine, product->b.data));
+  DNNL(dnnl_memory_create(&arguments[1].memory, to, multiplier->engine, product->packed));
+  DNNL(dnnl_primitive_execute(reorder, multiplier->stream, (int)COUNT_OF(arguments), arguments));
   for (size_t i = 0; i < COUNT_OF(arguments); i++)
     dnnl_memory_destroy(arguments[i].memory);
   dnnl_primitive_destroy(reorder);

@@ -2,6 +2,7 @@
 
 #include "workloads/engine/jit/simplify.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 typedef struct {
@@ -124,6 +125,7 @@ static void ignore_computation(Observer *observer, const Call *call) {
 static void add_input(Tracer *tracer, const char *name, Argument argument) {
   static const char *const TYPES[] = {
       [IS_INTEGER] = "int", [IS_NUMBER] = "float", [IS_FLAG] = "bool", [IS_POINTER] = "Tensor[]"};
+  assert(argument.type == IS_TENSOR || TYPES[argument.type]);
   Graph *graph = tracer->graph;
   GraphValue *input = graph_add_input(graph, graph->body,
                                       argument.type == IS_TENSOR ? type_of(graph, argument.tensor)

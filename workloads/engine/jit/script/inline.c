@@ -51,18 +51,26 @@ static bool copy_node(const Inlining *inlining, const GraphNode *node, GraphBloc
   return true;
 }
 
+static bool is_plain(const GraphValue *value) {
+  return is_number(value) || value->type->kind == TYPE_BOOL;
+}
+
+static void share_constant(const Inlining *inlining, const GraphValue *value) {
+  const GraphAttribute *constant = value_constant(value);
+  inlining->copies[value->id] =
+      emit_constant(inlining->compiler, value->type->kind, constant->integer, constant->real, NULL);
+}
+
 static bool copy_block(const Inlining *inlining, const GraphBlock *from, GraphBlock *to) {
   Compiler *compiler = inlining->compiler;
   if (to->depth > LIMIT_SCRIPT_DEPTH)
     return fail_at(compiler->error, inlining->at, "branches nest deeper than the limit of %d",
                    LIMIT_SCRIPT_DEPTH);
   block_each (node, from) {
-    const GraphValue *value = node_is(node, "prim::Constant") ? node->outputs.items[0] : NULL;
     if (!count_step(compiler, inlining->at))
       return false;
-    if (value && (is_number(value) || value->type->kind == TYPE_BOOL))
-      inlining->copies[value->id] = emit_constant(compiler, value->type->kind, value_constant(value)->integer,
-                                                  value_constant(value)->real, NULL);
+    if (node_is(node, "prim::Constant") && is_plain(node->outputs.items[0]))
+      share_constant(inlining, node->outputs.items[0]);
     else if (!copy_node(inlining, node, to))
       return false;
   }

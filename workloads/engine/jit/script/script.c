@@ -5,6 +5,8 @@
 #include "model/limits.h"
 #include "workloads/engine/jit/script/layers.h"
 
+#include <assert.h>
+
 typedef struct {
   const char *file_name;
   ModuleReader reader;
@@ -135,6 +137,7 @@ static GraphValue *compile_layer(Script *script, Compiler *compiler, const Scrip
 static bool fill_graph(Script *script, Compiler *compiler, Target target, Callee *callee) {
   if (target.function)
     return compile_definition(script, compiler, target, callee);
+  assert(target.module);
   Literal number;
   GraphValue *result = !target.number ? compile_layer(script, compiler, target.module, callee)
                        : number_attribute(&script->reader, target.module, target.number, &number)
