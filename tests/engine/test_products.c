@@ -59,6 +59,19 @@ Test(products, are_exact_in_fp32) {
   expect_exact_products(FLOAT32, false);
 }
 
+Test(products, long_sums_are_exact_when_threads_share_them) {
+  enum { TERMS = 9001 };
+  Engine *engine = test_engine();
+  for (int round = 0; round < 4; round++) {
+    Tensor *x = random_matrix(engine, 11, TERMS, FLOAT32),
+           *weight = random_matrix(engine, 1 + round, TERMS, FLOAT32);
+    expect_close(linear(x, weight, NULL), plain_linear(x, weight, NULL, false), 0, "the product");
+    Tensor *ones = full_like(tensor_new(engine, FLOAT32, SHAPE(1, TERMS)), 1);
+    expect_close(sum_to_shape(transposed(x), SHAPE(1, 11)), plain_linear(ones, x, NULL, false), 0, "the sum");
+  }
+  engine_free(engine);
+}
+
 Test(products, round_only_their_results_in_bf16) {
   expect_exact_products(BFLOAT16, false);
 }

@@ -7,6 +7,8 @@
 #include "workloads/engine/cpu/multiplier.h"
 #include "workloads/engine/cpu/team.h"
 
+#include <math.h>
+
 // Memory that a kernel works in, aligned for any vector. It grows and is kept.
 typedef struct {
   float *data;
@@ -29,11 +31,13 @@ typedef struct {
   size_t allocated, capacity;
 } CpuBackend;
 
-// Waking a thread, and moving data into its cache, costs about as much as this many simple operations.
-enum { WORK_FOR_A_THREAD = 100000 };
+// Each further thread costs the caller about as much as this many simple operations. The time of an op,
+// work / threads + threads * COST_OF_A_THREAD, is least at a square root.
+enum { COST_OF_A_THREAD = 20000 };
 
 static inline int threads_for(const Backend *backend, int64_t work) {
-  return (int)max_i64(min_i64(work / WORK_FOR_A_THREAD, ((const CpuBackend *)backend)->threads), 1);
+  int64_t best = (int64_t)sqrt((double)work / COST_OF_A_THREAD);
+  return (int)max_i64(min_i64(best, ((const CpuBackend *)backend)->threads), 1);
 }
 
 static inline const ShareResources *resources_of(const Backend *backend, Share share) {

@@ -17,6 +17,7 @@ enum { STACK_BYTES = 1 << 20, CACHE_LINE = 64 };
 // In nanoseconds.
 enum {
   AWAKE_TIME = 200000, // waking takes as long as a small op, so a thread stays awake over the gaps in a step
+  YIELD_INTERVAL = 50000,  // a helper that yielded after every op would be late for the next
   DISPLACED_TIME = 500000, // a yield that takes this long has let another process run
   REST_TIME = 30000000     // how long a helper leaves a core that another process wants
 };
@@ -26,7 +27,7 @@ enum { FREE, OFFERED, WORKING, DISMISSED };
 typedef struct {
   atomic_uint state, sleepers;
   sem_t dismissal; // ends a rest
-  int64_t last_displaced;
+  int64_t last_yield, last_displaced;
   Task *task;
   const void *context;
   Share share;
@@ -49,8 +50,11 @@ static int64_t now(void) {
 // count it as load, and make the caller share a core too.
 static void give_way(Helper *helper) {
   int64_t before = now();
+  if (before - helper->last_yield < YIELD_INTERVAL)
+    return;
   sched_yield();
   int64_t after = now(), end = after + REST_TIME;
+  helper->last_yield = after;
   if (after - before < DISPLACED_TIME)
     return;
   if (before - helper->last_displaced < REST_TIME)

@@ -1,5 +1,6 @@
-// Matrix products. Each thread takes some of the rows.
+// Matrix products. Each thread takes some of the rows or, if there are few, some of the inner axis.
 #include "workloads/engine/cpu/kernels/matrices.h"
+#include "workloads/engine/cpu/shared_sum.h"
 #include "workloads/engine/engine.h"
 
 enum { PRODUCTS_IN_AN_OPERATION = 12 };
@@ -26,6 +27,23 @@ static void multiply_rows(const void *context, Share share) {
   }
 }
 
+static void multiply_slice(const void *context, Share share, float *sums) {
+  const Products *task = context;
+  Product part = task->whole;
+  part.inner = share.end - share.begin;
+  part.out.data = sums;
+  part.a = matrix_at(task->a, share.begin * stride_of(task->a, 1));
+  part.b = matrix_at(task->b, share.begin * stride_of(task->b, 0));
+  multiply(resources_of(task->backend, share)->multiplier, &part);
+}
+
+static bool is_long_sum(const Products *task) {
+  enum { MUCH_LONGER = 8 };
+  const Product *whole = &task->whole;
+  return task->out->shape.rank == 2 && task->out->dtype == FLOAT32 && !whole->bias && !whole->relu &&
+         !whole->packed && whole->inner >= MUCH_LONGER * max_i64(whole->rows, whole->columns);
+}
+
 // A frozen block is a weight, which only its linear layer multiplies by.
 static void use_packed(Backend *backend, const Tensor *weight, Product *product) {
   Multiplier *multiplier = resources_of(backend, (Share){0})->multiplier;
@@ -48,8 +66,13 @@ static void matmul(Backend *backend, Tensor *out, const Tensor *a, const Tensor 
                     size_of(a, -1), bias ? bias->data : NULL, .relu = relu}};
   if (b->block->is_frozen && b->shape.rank == 2 && stride_of(b, 0) == 1 && is_contiguous(a))
     use_packed(backend, b, &task.whole);
-  share_out(backend, element_count(out) * size_of(a, -1) / PRODUCTS_IN_AN_OPERATION,
-            element_count(out) / size_of(out, -1), multiply_rows, &task);
+  // A thin product takes as long as a pass over its largest matrix.
+  int64_t work = max_i64(element_count(out) * size_of(a, -1) / PRODUCTS_IN_AN_OPERATION,
+                         2 * max_i64(element_count(out), max_i64(element_count(a), element_count(b))));
+  if (is_long_sum(&task))
+    share_sum(backend, work, task.whole.inner, multiply_slice, &task, out);
+  else
+    share_out(backend, work, element_count(out) / size_of(out, -1), multiply_rows, &task);
 }
 
 void FOR_THIS_SET(add_products)(Backend *backend) {

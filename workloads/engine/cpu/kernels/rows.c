@@ -1,5 +1,6 @@
 // Sums, softmax and layer norm.
 #include "workloads/engine/cpu/kernels/values.h"
+#include "workloads/engine/cpu/shared_sum.h"
 
 typedef struct {
   float *out;
@@ -30,10 +31,19 @@ static void sum_slabs(const void *context, Share share) {
   }
 }
 
+static void sum_some_rows(const void *context, Share share, float *sums) {
+  const Rowwise *whole = context;
+  Rowwise part = {sums, whole->in + share.begin * whole->inner, NULL, share.end - share.begin, whole->inner};
+  sum_slabs(&part, (Share){0, 1, share.number});
+}
+
 static void sum(Backend *backend, Tensor *out, const Tensor *in, int64_t outer, int64_t length,
                 int64_t inner) {
-  share_out(backend, element_count(in), outer, sum_slabs,
-            &(Rowwise){floats(out), floats(in), NULL, length, inner});
+  Rowwise task = {floats(out), floats(in), NULL, length, inner};
+  if (outer == 1)
+    share_sum(backend, 2 * element_count(in), length, sum_some_rows, &task, out);
+  else
+    share_out(backend, 2 * element_count(in), outer, sum_slabs, &task);
 }
 
 enum { OPERATIONS_FOR_A_VALUE = 8 };
