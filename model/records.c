@@ -48,8 +48,12 @@ static const Column DEVICE_COLUMNS[DEVICE_TRACE + 1] = {
 };
 
 static const Column COLLECTIVE_COLUMNS[COLLECTIVE_TRACE + 1] = {
-    {"name", COLUMN_TEXT, SHOWN},     {"group", COLUMN_LABEL, SHOWN}, {"members", COLUMN_TEXT, SHOWN},
-    {"bytes", COLUMN_INTEGER, SHOWN}, {"dur_us", COLUMN_TIME, SHOWN}, {"trace", COLUMN_INTEGER, EXTRA},
+    {"name", COLUMN_TEXT, SHOWN},        {"group", COLUMN_LABEL, SHOWN},
+    {"members", COLUMN_TEXT, SHOWN},     {"bytes", COLUMN_INTEGER, SHOWN},
+    {"dur_us", COLUMN_TIME, SHOWN},      {"start_us", COLUMN_TIME, SHOWN},
+    {"operation", COLUMN_TEXT, SHOWN},   {"group_size", COLUMN_INTEGER, SHOWN},
+    {"sequence", COLUMN_INTEGER, SHOWN}, {"step", COLUMN_INTEGER, SHOWN},
+    {"device", COLUMN_LABEL, SHOWN},     {"trace", COLUMN_INTEGER, EXTRA},
 };
 
 static const Column HOLDER_COLUMNS[HOLDER_TRACE + 1] = {

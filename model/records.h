@@ -74,13 +74,19 @@ enum {
   DEVICE_TRACE
 };
 
-// One rank's part in one collective. A trace's are in the order of their launches.
+// One rank's part in one collective. A trace's are in the order of their starts.
 enum {
   COLLECTIVE_NAME,
   COLLECTIVE_GROUP,
   COLLECTIVE_MEMBERS,
   COLLECTIVE_BYTES,
   COLLECTIVE_DURATION,
+  COLLECTIVE_START, // since 1970, if the trace says when it began
+  COLLECTIVE_OPERATION,
+  COLLECTIVE_GROUP_SIZE,
+  COLLECTIVE_SEQUENCE,
+  COLLECTIVE_STEP,
+  COLLECTIVE_DEVICE, // blank if the host carries it out
   COLLECTIVE_TRACE
 };
 

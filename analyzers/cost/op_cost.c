@@ -229,6 +229,14 @@ static json_t *parse_list(const char *text) {
   return text ? json_loads(text, 0, NULL) : NULL;
 }
 
+double first_input_bytes(const char *shapes, const char *types) {
+  Inputs in = {.shapes = parse_list(shapes), .types = parse_list(types)};
+  double bytes = bytes_of(&in, 0);
+  json_decref(in.shapes);
+  json_decref(in.types);
+  return bytes;
+}
+
 OpCost op_cost(OpCall call, char dtype[DTYPE_SIZE]) {
   const Formula *formula = find_formula(call.name);
   Inputs in = {.types = parse_list(call.types), .first = formula ? formula->first : 0};

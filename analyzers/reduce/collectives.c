@@ -1,89 +1,79 @@
 // A record for this rank's part in each collective.
-#include "analyzers/classify/kernel_classes.h"
-#include "analyzers/cost/op_cost.h"
+#include "analyzers/timeline/collectives.h"
 #include "analyzers/reduce/reducers.h"
-#include "analyzers/timeline/activity.h"
-#include "analyzers/timeline/launches.h"
-#include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/windows.h"
 
 void collective_records_needs(TraceNeeds *needs) {
-  needs->args |= ARG_BIT(ARG_COLLECTIVE) | ARG_BIT(ARG_GROUP) | ARG_BIT(ARG_GROUP_RANKS) |
-                 ARG_BIT(ARG_DTYPE) | ARG_BIT(ARG_ELEMENTS_IN) | ARG_BIT(ARG_ELEMENTS_OUT);
+  collectives_needs(needs);
 }
 
-// Ranks launch their collectives in one order, though streams may run them in another. A kernel with no
-// launch is left from the warm-up, which not every rank's trace has caught.
-static Rows kernels_in_launch_order(Timeline *timeline) {
+static uint32_t process_of(const Trace *trace, size_t device_event) {
+  return trace_thread(trace, trace->device.thread[device_event]).pid;
+}
+
+static int64_t count_devices(const Trace *trace) {
+  bool *is_seen = NEW_ZEROED(bool, pool_count(&trace->thread_labels));
+  int64_t count = 0;
+  for (size_t event = 0; event < trace->device.count; event++) {
+    count += !is_seen[process_of(trace, event)];
+    is_seen[process_of(trace, event)] = true;
+  }
+  free(is_seen);
+  return count;
+}
+
+// The time in which some collective is running: the mean of the devices.
+static int64_t communication_time(Timeline *timeline, const TraceCollectives *collectives) {
   const Trace *trace = timeline->trace;
-  const uint8_t *type = timeline_activity(timeline)->type;
-  const uint32_t *launch = timeline_launches(timeline)->launch;
-  const bool *selected = timeline_selection(timeline)->device_events;
-  int64_t *launched = NEW_ZEROED(int64_t, trace->device.count);
-  Rows with_launch = {0}, without = {0};
-  for (uint32_t event = 0; event < trace->device.count; event++) {
-    if (type[event] != WORK_COMMUNICATION || !is_selected(selected, event))
-      continue;
-    if (launch[event] == NONE) {
-      vec_push(&without, event);
-    } else {
-      vec_push(&with_launch, event);
-      launched[event] = trace->host.start[launch[event]];
+  Vec(int64_t) covered_until = {0}; // by device
+  int64_t total = 0;
+  bool is_on_host = false;
+  vec_each (collective, &collectives->list) {
+    is_on_host = collective->device_event == NONE;
+    uint32_t device = is_on_host ? 0 : process_of(trace, collective->device_event);
+    vec_extend(&covered_until, (size_t)device + 1, INT64_MIN);
+    int64_t *covered = &covered_until.items[device], end = collective->start + collective->duration;
+    if (end > *covered && collective_is_selected(timeline, collective)) {
+      add_to(&total, end - max_i64(*covered, collective->start));
+      *covered = end;
     }
   }
-  sort_rows_by(with_launch.items, with_launch.count, launched);
-  free(launched);
-  if (with_launch.count == 0)
-    return without;
-  vec_free(&without);
-  return with_launch;
+  vec_free(&covered_until);
+  return is_on_host ? total : scaled(total, 1, count_devices(trace));
 }
 
-static const char *name_of(Timeline *timeline, uint32_t event) {
-  const Trace *trace = timeline->trace;
-  const char *name = trace_arg_text(trace, &trace->device, ARG_COLLECTIVE, event);
-  uint32_t owner = timeline_launches(timeline)->owner[event];
-  if (!name && owner != NONE &&
-      kernel_is_communication(NULL, trace_text(trace, trace->host.name[owner]), KIND_KERNEL))
-    name = trace_text(trace, trace->host.name[owner]);
-  return name ? name : trace_text(trace, trace->device.name[event]);
-}
-
-static int64_t bytes_of(const Trace *trace, uint32_t event) {
-  const Events *device = &trace->device;
-  const char *dtype = trace_arg_text(trace, device, ARG_DTYPE, event);
-  double size = dtype ? dtype_size(dtype) : NAN;
-  int64_t elements =
-      max_i64(events_arg(device, ARG_ELEMENTS_IN, event), events_arg(device, ARG_ELEMENTS_OUT, event));
-  return isnan(size) ? BLANK : scaled(elements, (int64_t)size, 1);
-}
-
-static int64_t communication_time(Timeline *timeline) {
-  const Events *device = &timeline->trace->device;
-  const uint8_t *type = timeline_activity(timeline)->type;
-  const bool *selected = timeline_selection(timeline)->device_events;
-  Rows rows = {0};
-  for (uint32_t event = 0; event < device->count; event++)
-    if (type[event] == WORK_COMMUNICATION && is_selected(selected, event))
-      vec_push(&rows, event);
-  int64_t time = activity_communication_time(device, type, rows.items, rows.count);
-  vec_free(&rows);
-  return time;
+static int64_t step_number_of(Timeline *timeline, const Collective *collective, size_t *hint) {
+  const Steps *steps = timeline_steps(timeline);
+  uint32_t step = collective->device_event == NONE
+                      ? steps_at(steps, collective->start, hint)
+                      : timeline_windows(timeline)->step_of_work[collective->device_event];
+  return step == NONE ? BLANK : steps->list.items[step].number;
 }
 
 void add_collective_records(Timeline *timeline, Summary *summary) {
   const Trace *trace = timeline->trace;
+  const TraceCollectives *collectives = timeline_collectives(timeline);
   Table *records = &summary->records[RECORDS_OF_COLLECTIVES];
-  Rows kernels = kernels_in_launch_order(timeline);
-  vec_each (event, &kernels) {
+  size_t hint = 0;
+  vec_each (collective, &collectives->list) {
+    if (!collective_is_selected(timeline, collective))
+      continue;
     Cell *record = summary_add_record(summary, RECORDS_OF_COLLECTIVES);
-    record[COLLECTIVE_NAME] = table_text(records, name_of(timeline, *event));
-    record[COLLECTIVE_GROUP] = table_text(records, trace_arg_text(trace, &trace->device, ARG_GROUP, *event));
-    record[COLLECTIVE_MEMBERS] =
-        table_text(records, trace_arg_text(trace, &trace->device, ARG_GROUP_RANKS, *event));
-    record[COLLECTIVE_BYTES].number = bytes_of(trace, *event);
-    record[COLLECTIVE_DURATION].number = trace->device.duration[*event];
+    record[COLLECTIVE_NAME] = table_text(records, collective->name);
+    record[COLLECTIVE_OPERATION] = table_text(records, operation_name(collective->operation));
+    record[COLLECTIVE_GROUP] = table_text(records, collective->group);
+    record[COLLECTIVE_MEMBERS] = table_text(records, collective->members);
+    record[COLLECTIVE_GROUP_SIZE].number = collective->group_size;
+    record[COLLECTIVE_SEQUENCE].number = collective->sequence;
+    record[COLLECTIVE_STEP].number = step_number_of(timeline, collective, &hint);
+    if (collective->device_event != NONE)
+      record[COLLECTIVE_DEVICE] =
+          table_text(records, trace_pid(trace, trace->device.thread[collective->device_event]));
+    record[COLLECTIVE_BYTES].number = collective->bytes;
+    record[COLLECTIVE_START].number = collective->start;
+    add_to(&record[COLLECTIVE_START].number, trace->base_time);
+    record[COLLECTIVE_DURATION].number = collective->duration;
   }
-  vec_free(&kernels);
-  if (trace->device.count > 0)
-    vec_last(&summary->traces).communication = communication_time(timeline);
+  vec_last(&summary->traces).communication = communication_time(timeline, collectives);
 }

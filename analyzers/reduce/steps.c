@@ -2,6 +2,7 @@
 #include "analyzers/classify/runtime_calls.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/activity.h"
+#include "analyzers/timeline/collectives_on_host.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/memory_levels.h"
 #include "analyzers/timeline/nesting.h"
@@ -31,6 +32,15 @@ static void split_windows(Timeline *timeline, const Steps *steps, StepFigures *f
     assert(value[STEP_IDLE] >= 0);
     value[STEP_LAUNCHES] = value[STEP_SYNCS] = value[STEP_COPIED_BYTES] = 0;
   }
+}
+
+// Without a device, communication is exposed while the host is blocked on it.
+static void count_host_waits(Timeline *timeline, const Steps *steps, StepFigures *figures) {
+  WindowList waits = host_collective_waits(timeline->trace);
+  const Window *windows = timeline_windows(timeline)->of_step;
+  for (size_t i = 0, next = 0; i < steps->list.count && waits.count > 0; i++)
+    figures[i].value[STEP_EXPOSED_COMM] = windows_time_within(&waits, windows[i], &next);
+  vec_free(&waits);
 }
 
 static void count_launches(Timeline *timeline, StepFigures *figures) {
@@ -97,6 +107,8 @@ static StepFigures *figures_of_steps(Timeline *timeline) {
   if (timeline->trace->device.count > 0) {
     split_windows(timeline, steps, figures);
     count_launches(timeline, figures);
+  } else {
+    count_host_waits(timeline, steps, figures);
   }
   count_syncs(timeline, steps, figures);
   find_peaks(timeline, steps, figures);
