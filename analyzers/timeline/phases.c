@@ -1,6 +1,80 @@
 #include "analyzers/timeline/phases.h"
 
 #include "analyzers/timeline/id_index.h"
+#include "analyzers/timeline/landmarks.h"
+#include "analyzers/timeline/steps.h"
+
+// A change overrides those that were expected for its time or later.
+static void change(Phases *phases, int64_t time, Phase phase) {
+  while (vec_last(phases).start >= time)
+    phases->count--;
+  if (vec_last(phases).phase != phase)
+    vec_push(phases, (PhaseChange){time, phase});
+}
+
+typedef struct {
+  Phases *phases;
+  const Steps *steps;
+  size_t hint;
+  Phase phase;     // of the last landmark that was work
+  int64_t end;     // of that work
+  uint32_t step;   // that it was in
+} Follower;
+
+// Forward and backward work last until other work begins, unless the step ends first.
+static void begin_work(Follower *follower, const Landmark *landmark, Phase phase) {
+  uint32_t step = steps_at(follower->steps, landmark->start, &follower->hint);
+  bool goes_on = step == follower->step || (follower->phase == PHASE_FORWARD && phase == PHASE_BACKWARD);
+  bool is_over = follower->phase == PHASE_FORWARD && phase == PHASE_DATA;
+  if ((!goes_on || is_over) && follower->phase != PHASE_OTHER)
+    change(follower->phases, min_i64(follower->end, landmark->start), PHASE_OTHER);
+  change(follower->phases, landmark->start, phase);
+  follower->end = phase == follower->phase ? max_i64(follower->end, landmark->end) : landmark->end;
+  follower->phase = phase;
+  follower->step = step;
+}
+
+static void end_work(Follower *follower, int64_t time) {
+  change(follower->phases, time, PHASE_OTHER);
+  follower->phase = PHASE_OTHER;
+}
+
+// Clipping and unscaling come between the last backward node and the update, and are the optimizer's.
+static void follow_update(Follower *follower, const Landmark *update) {
+  int64_t start = follower->phase == PHASE_BACKWARD ? follower->end
+                  : follower->phase == PHASE_FORWARD ? max_i64(follower->end, update->start)
+                                                     : update->start;
+  change(follower->phases, min_i64(start, update->end), PHASE_OPTIMIZER);
+  end_work(follower, update->end);
+}
+
+static void follow(Follower *follower, const Landmark *landmark) {
+  switch (landmark->role) {
+  case ROLE_FETCH:
+    begin_work(follower, landmark, PHASE_DATA);
+    end_work(follower, landmark->end);
+    break;
+  case ROLE_MODEL:
+  case ROLE_COMPILED:
+  case ROLE_SERVER_STEP:
+    begin_work(follower, landmark, PHASE_FORWARD);
+    break;
+  case ROLE_SEED:
+  case ROLE_BACKWARD:
+  case ROLE_BACKWARD_TAIL:
+    begin_work(follower, landmark, PHASE_BACKWARD);
+    break;
+  case ROLE_UPDATE:
+    follow_update(follower, landmark);
+    break;
+  case ROLE_ZERO_GRAD:
+    change(follower->phases, landmark->start, PHASE_OPTIMIZER);
+    change(follower->phases, landmark->end, follower->phase);
+    break;
+  default:
+    break;
+  }
+}
 
 const Phases *timeline_phases(Timeline *timeline) {
   const Phases *made = timeline_claim(timeline, &timeline->phases);
@@ -8,8 +82,21 @@ const Phases *timeline_phases(Timeline *timeline) {
     return made;
   Phases *phases = TIMELINE_NEW(timeline, Phases, 1);
   vec_push(phases, (PhaseChange){INT64_MIN, PHASE_OTHER});
+  Follower follower = {.phases = phases, .steps = timeline_steps(timeline), .phase = PHASE_OTHER};
+  const Landmarks *landmarks = timeline_landmarks(timeline);
+  vec_each (landmark, &landmarks->list)
+    follow(&follower, landmark);
+  if (follower.phase != PHASE_OTHER)
+    end_work(&follower, follower.end);
   timeline_own(timeline, phases->items);
   return timeline_publish(timeline, &timeline->phases, phases);
+}
+
+Phase phase_of_span(Timeline *timeline, uint32_t span, size_t *hint) {
+  const Events *host = &timeline->trace->host;
+  if (span == NONE || profiler_step_number(trace_text(timeline->trace, host->name[span])) != BLANK)
+    return PHASE_OTHER;
+  return phases_at(timeline_phases(timeline), host->start[span] + host->duration[span] / 2, hint);
 }
 
 typedef struct {

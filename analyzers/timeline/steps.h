@@ -1,4 +1,5 @@
-// The steps of a trace. A trace that marks none is one step.
+// The steps of a trace: marked, named by the user, or found. If in doubt the trace is one step, since a wrong
+// cut is worse than none.
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
@@ -9,7 +10,12 @@ typedef struct {
   StepType type;
   int64_t batch_size, tokens; // or BLANK
   uint32_t first_op;          // the row of `Trace.host` that takes the step's input, or NONE
+  bool is_partial;
 } Step;
+
+static inline Step step_between(int64_t start, int64_t end) {
+  return (Step){.number = BLANK, .start = start, .end = end, .batch_size = BLANK, .tokens = BLANK, .first_op = NONE};
+}
 
 typedef struct {
   Vec(Step) list; // in order of time
@@ -21,5 +27,3 @@ const Steps *timeline_steps(Timeline *timeline);
 
 // The step whose host span holds the time, or NONE. `hint` speeds up a series of calls; start it at 0.
 uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint);
-// Appends advice on --step-name, naming the annotations that repeat.
-void steps_suggest_names(Timeline *timeline, Buffer *out);
