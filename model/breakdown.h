@@ -30,6 +30,9 @@ typedef enum {
   WITH_QUIET = 1 << 6, // beside WITH_WALL
 } Detail;
 
+// Stacks are cut here unless a depth is asked for, since their text grows with the square of it.
+enum { DEFAULT_STACK_DEPTH = 512 };
+
 // How a breakdown is made from a trace.
 typedef struct {
   RowMeaning meaning;

@@ -30,3 +30,4 @@ static inline const char *stack_tree_frame(const StackTree *tree, uint32_t node)
 const char *stack_tree_text(const StackTree *tree, uint32_t node, size_t frame_count, Buffer *out);
 // Appends a name as a frame, which can hold no `;`.
 void add_frame_name(Buffer *out, const char *name);
+void add_frame_character(Buffer *out, char c);

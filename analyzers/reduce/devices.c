@@ -1,6 +1,7 @@
 // A record for each device: what it did from its first event to its last, and why it was idle.
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/activity.h"
+#include "analyzers/timeline/devices.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/selection.h"
 
@@ -52,19 +53,8 @@ static void add_device(Summary *summary, Timeline *timeline, const Rows *events)
 }
 
 void add_device_records(Timeline *timeline, Summary *summary) {
-  const Trace *trace = timeline->trace;
-  const bool *selected = timeline_selection(timeline)->device_events;
-  Vec(Rows) by_pid = {0};
-  for (uint32_t event = 0; event < trace->device.count; event++) {
-    uint32_t pid = trace_thread(trace, trace->device.thread[event]).pid;
-    vec_extend(&by_pid, pid + 1, (Rows){0});
-    if (is_selected(selected, event))
-      vec_push(&by_pid.items[pid], event);
-  }
-  vec_each (events, &by_pid) {
-    if (events->count > 0)
-      add_device(summary, timeline, events);
-    vec_free(events);
-  }
-  vec_free(&by_pid);
+  DeviceRows devices = rows_of_each_device(timeline->trace, timeline_selection(timeline)->device_events);
+  vec_each (events, &devices)
+    add_device(summary, timeline, events);
+  device_rows_free(&devices);
 }

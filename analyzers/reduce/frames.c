@@ -65,57 +65,30 @@ static inline void spread(Counter *counter, Subject subject, int64_t from, int64
   counter->hint = stretch.hint;
 }
 
-static void spread_self_time(Counter *counter, uint32_t span, int64_t from, int64_t to) {
-  spread(counter, subject_of_span(counter->finder, span), from, to, FIGURE_SELF_CPU);
-}
-
 // An annotation's self time is the gaps between its children, each of which may be in other Python frames.
-static void count_annotation_gaps(Counter *counter, const bool *is_spread) {
-  const Events *host = &counter->timeline->trace->host;
-  const uint32_t *parent = timeline_nesting(counter->timeline)->parent;
-  typedef struct {
-    uint32_t span;
-    int64_t covered;
-  } Open;
-  Vec(Open) open = {0};
-  for (uint32_t span = 0; span <= host->count; span++) {
-    uint32_t outer = span < host->count ? parent[span] : NONE;
-    for (; open.count > 0 && (outer == NONE || vec_last(&open).span > outer); open.count--)
-      spread_self_time(counter, vec_last(&open).span, vec_last(&open).covered,
-                       events_end(host, vec_last(&open).span));
-    if (open.count > 0 && vec_last(&open).span == outer) {
-      spread_self_time(counter, outer, vec_last(&open).covered, host->start[span]);
-      vec_last(&open).covered = events_end(host, span);
-    }
-    if (span < host->count && is_spread[span])
-      vec_push(&open, (Open){span, host->start[span]});
-  }
-  vec_free(&open);
+static void spread_self_time(void *context, uint32_t span, int64_t from, int64_t to) {
+  Counter *counter = context;
+  if (stacks_span_is_spread(counter->stacks, &counter->timeline->trace->host, span) &&
+      is_selected(counter->selection->spans, span))
+    spread(counter, subject_of_span(counter->finder, span), from, to, FIGURE_SELF_CPU);
 }
 
 static void count_host(Counter *counter) {
   const Events *host = &counter->timeline->trace->host;
   const int64_t *self = timeline_nesting(counter->timeline)->self;
-  const uint32_t *backward_op = counter->stacks->backward->op_around;
-  bool has_changes = counter->stacks->changes.count > 0, *is_spread = NEW_ZEROED(bool, host->count);
   for (uint32_t span = 0; span < host->count; span++) {
-    if (!is_selected(counter->selection->spans, span))
+    if (!is_selected(counter->selection->spans, span) || stacks_span_is_spread(counter->stacks, host, span))
       continue;
-    if (has_changes && host->kind[span] == KIND_ANNOTATION && backward_op[span] == NONE) {
-      is_spread[span] = true;
-      continue;
-    }
     uint32_t node = counter->stacks->node[span];
     int64_t *figures = figures_of(counter, node, subject_of_span(counter->finder, span));
     if (counter->stacks->is_call[span] && has_own_row(counter, node))
       add_recorded(&figures[FIGURE_CALLS], COUNT_UNIT);
     add_recorded(&figures[FIGURE_SELF_CPU], self[span]);
-    if (backward_op[span] != NONE)
+    if (counter->stacks->backward->op_around[span] != NONE)
       add_recorded(&figures[FIGURE_BACKWARD_CPU], self[span]);
   }
-  if (has_changes)
-    count_annotation_gaps(counter, is_spread);
-  free(is_spread);
+  if (counter->stacks->changes.count > 0)
+    timeline_walk_self_time(counter->timeline, spread_self_time, counter);
 }
 
 static void count_frame_calls(Counter *counter) {
@@ -123,21 +96,20 @@ static void count_frame_calls(Counter *counter) {
   const bool *selected = counter->selection->steps;
   size_t hint = 0;
   vec_each (call, &counter->stacks->calls) {
-    int64_t start = counter->timeline->trace->frames.start[call->row];
     if (has_own_row(counter, call->node) &&
-        (!selected || is_selected(selected, steps_at(steps, start, &hint))))
-      add_recorded(&figures_of(counter, call->node, subject_at(counter->finder, start))[FIGURE_CALLS],
+        (!selected || is_selected(selected, steps_at(steps, call->start, &hint))))
+      add_recorded(&figures_of(counter, call->node, subject_at(counter->finder, call->start))[FIGURE_CALLS],
                    COUNT_UNIT);
   }
 }
 
 static void count_device(Counter *counter) {
   const Events *device = &counter->timeline->trace->device;
-  const uint32_t *launches = timeline_launches(counter->timeline)->launch;
+  const Launches *launches = timeline_launches(counter->timeline);
   for (uint32_t event = 0; event < device->count; event++) {
     if (!is_selected(counter->selection->device_events, event))
       continue;
-    uint32_t launch = launches[event];
+    uint32_t launch = launch_site(launches, event);
     int64_t *figures =
         figures_of(counter, launch == NONE ? counter->unattributed : counter->stacks->node[launch],
                    subject_of_work(counter->finder, event, launch));
@@ -228,7 +200,7 @@ bool count_frames(RowFinder *finder, Error *error) {
                      .timeline = timeline,
                      .stacks = timeline_stacks(timeline, nesting),
                      .selection = timeline_selection(timeline),
-                     .depth = grouping->depth ? grouping->depth : SIZE_MAX};
+                     .depth = grouping->depth ? grouping->depth : DEFAULT_STACK_DEPTH};
   if (!check_depth(&counter.stacks->tree, counter.depth, error))
     return false;
   counter.unattributed = (uint32_t)counter.stacks->tree.nodes.count;

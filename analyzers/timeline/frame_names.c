@@ -1,6 +1,6 @@
 #include "analyzers/timeline/frame_names.h"
 
-#include "base/number.h"
+#include "model/stack_tree.h"
 
 // PyTorch strips the folders on sys.path from a file's name, so libraries can be told only by their names.
 static const char LIBRARIES[] =
@@ -55,8 +55,7 @@ const char *frame_clean_name(Slice name, bool drops_line_number, Buffer *out) {
       p += strlen(ADDRESS);
       p += strspn(p, "0123456789abcdefABCDEF");
     } else {
-      vec_push(out, *p == ';' ? (char)',' : *p);
-      p++;
+      add_frame_character(out, *p++);
     }
   }
   return buffer_text(out);

@@ -11,16 +11,23 @@ typedef struct {
   Launches *launches;
 } Join;
 
-static void find_launches(Trace *trace, uint32_t *launch) {
+static void find_launches(Trace *trace, Launches *launches) {
   const Events *host = &trace->host, *device = &trace->device;
   IdIndex calls = {0};
-  for (uint32_t row = 0; row < host->count && device->count > 0; row++)
-    if (host->kind[row] == KIND_RUNTIME && host->id[row] != BLANK)
+  bool *is_launch = names_where(trace, call_is_launch);
+  for (uint32_t row = 0; row < host->count; row++) {
+    if (host->kind[row] != KIND_RUNTIME)
+      continue;
+    if (host->id[row] != BLANK)
       vec_push(&calls.entries, (IdEntry){host->id[row], host->start[row], row});
+    if (is_launch[host->name[row]])
+      vec_push(&launches->kernel_launches, row);
+  }
+  free(is_launch);
   id_index_seal(&calls);
   for (size_t row = 0; row < device->count; row++) {
     const IdEntry *call = id_index_find(&calls, device->id[row], device->start[row]);
-    launch[row] = call ? call->row : NONE;
+    launches->launch[row] = call ? call->row : NONE;
     if (call && id_index_found_is_shared(&calls))
       oddities_note(&trace->oddities, ODD_SHARED_CORRELATION, (uint64_t)call->id);
   }
@@ -32,7 +39,7 @@ static void nest_or_find_launches(void *context, size_t task) {
   if (task == 0)
     timeline_nesting(join->timeline);
   else
-    find_launches(join->timeline->trace, join->launches->launch);
+    find_launches(join->timeline->trace, join->launches);
 }
 
 // Runtime calls nest too. Each one passed on the way out remembers where the way ends: the row plus two, so
@@ -44,6 +51,18 @@ static uint32_t span_around(const Events *host, const uint32_t *parent, uint32_t
   for (uint32_t passed = parent[call]; passed != span && !known[passed]; passed = parent[passed])
     known[passed] = span + 2;
   return span;
+}
+
+// Runtime calls and ops are stamped by different clocks, so a call can seem to begin just before its op. Returns
+// the innermost such op, or NONE.
+static uint32_t op_stamped_after(const Events *host, uint32_t call) {
+  int64_t latest = host->start[call] + min_i64(host->duration[call] / 2, NESTING_SLACK);
+  uint32_t op = NONE;
+  for (uint32_t row = call + 1; row < host->count && host->thread[row] == host->thread[call] &&
+                                host->start[row] <= latest && host->kind[row] != KIND_RUNTIME &&
+                                events_end(host, row) >= events_end(host, call); row++)
+    op = row;
+  return op;
 }
 
 const Launches *timeline_launches(Timeline *timeline) {
@@ -60,31 +79,12 @@ const Launches *timeline_launches(Timeline *timeline) {
   const uint32_t *parent = timeline_nesting(timeline)->parent;
   uint32_t *known = NEW_ZEROED(uint32_t, host->count);
   for (size_t row = 0; row < device->count; row++) {
-    uint32_t call = launches->launch[row],
-             span = call == NONE ? NONE : span_around(host, parent, call, known);
+    uint32_t call = launches->launch[row], span = timeline->replays.owner ? timeline->replays.owner[row] : NONE;
+    if (span == NONE && call != NONE && (span = op_stamped_after(host, call)) == NONE)
+      span = span_around(host, parent, call, known);
     launches->owner[row] = span == NONE ? call : span;
   }
   free(known);
+  timeline_own(timeline, launches->kernel_launches.items);
   return timeline_publish(timeline, &timeline->launches, launches);
-}
-
-LaunchCount timeline_count_launches(Timeline *timeline, const bool *selected) {
-  const Events *host = &timeline->trace->host, *device = &timeline->trace->device;
-  const uint32_t *launch = timeline_launches(timeline)->launch, *parent = timeline_nesting(timeline)->parent;
-  bool *is_launch = names_where(timeline->trace, call_is_launch), *has_work = NEW_ZEROED(bool, host->count);
-  for (size_t event = 0; event < device->count; event++) // the runtime's call may hold the driver's
-    for (uint32_t call = launch[event]; call != NONE && host->kind[call] == KIND_RUNTIME && !has_work[call];
-         call = parent[call])
-      has_work[call] = true;
-  LaunchCount count = {0};
-  for (size_t span = 0; span < host->count; span++) {
-    if (host->kind[span] == KIND_RUNTIME && is_launch[host->name[span]] &&
-        (parent[span] == NONE || host->kind[parent[span]] != KIND_RUNTIME) && (!selected || selected[span])) {
-      count.launches++;
-      count.lost += !has_work[span];
-    }
-  }
-  free(is_launch);
-  free(has_work);
-  return count;
 }

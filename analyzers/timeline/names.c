@@ -1,5 +1,6 @@
 #include "analyzers/timeline/names.h"
 
+#include "analyzers/classify/step_names.h"
 #include "analyzers/timeline/id_index.h"
 
 // The pattern's plain beginning, such as "execute_" of "^execute_[0-9]+". It is the same for every trace.
@@ -42,6 +43,9 @@ const Names *timeline_names(Timeline *timeline) {
     names->is_step[id] = matched_label ? pattern_matches(pattern, name) : is_numbered;
     names->has_steps |= names->is_step[id];
     names->label[id] = *name ? name : "(unnamed)";
+    ServerStep served;
+    if (!timeline->options->only_marked_steps && server_step_parse(name, &served))
+      names->label[id] = served.label;
     if (is_numbered || (names->is_step[id] && !is_label_without_star(name, matched_label)))
       names->label[id] = is_numbered ? "ProfilerStep*" : matched_label;
   }

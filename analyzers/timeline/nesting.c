@@ -1,21 +1,51 @@
+// A span's parent is the last one started that holds it. So the previous span and its ancestors are the only
+// ones that can still be a parent, or get any more self time: the others end before a later span does.
 #include "analyzers/timeline/nesting.h"
 
-static void nest(const Events *host, const Nesting *nesting) {
-  const int64_t *start = host->start, *duration = host->duration;
-  const uint32_t *thread = host->thread, *name = host->name;
+#include "base/sort.h"
+
+#include <assert.h>
+
+// Gives out the time from the start of `last` until `until`. Returns the innermost span that is then open.
+ALWAYS_INLINE uint32_t give_out_time(const Events *host, const uint32_t *parent, uint32_t last, int64_t until,
+                                     VisitSelfTime *visit, void *context) {
+  int64_t now = host->start[last];
+  uint32_t open = last;
+  for (; open != NONE; open = parent[open]) {
+    int64_t end = events_end(host, open), to = min_i64(end, until);
+    if (to > now) {
+      visit(context, open, now, to);
+      now = to;
+    }
+    if (end > until)
+      break;
+  }
+  return open;
+}
+
+static inline bool thread_goes_on(const Events *host, uint32_t row) {
+  return row + 1 < host->count && host->thread[row + 1] == host->thread[row];
+}
+
+static inline void add_self_time(void *self, uint32_t span, int64_t from, int64_t to) {
+  ((int64_t *)self)[span] += to - from;
+}
+
+static void nest(const Events *table, const uint32_t *given_parent, const Nesting *nesting) {
+  const Events host = {.count = table->count, .start = table->start, .duration = table->duration, .thread = table->thread};
+  const uint32_t *name = table->name;
   uint32_t *parent = nesting->parent;
-  int64_t *self = nesting->self;
-  for (uint32_t row = 0, count = (uint32_t)host->count; row < count; row++) {
-    // The spans that may still be open are the previous one and its ancestors.
-    uint32_t open = row > 0 && thread[row - 1] == thread[row] ? row - 1 : NONE;
-    while (open != NONE && start[open] + duration[open] <= start[row])
+  for (uint32_t row = 0, open = NONE; row < host.count; row++) {
+    while (open != NONE && events_end(&host, open) + NESTING_SLACK < events_end(&host, row))
       open = parent[open];
+    open = given_parent && given_parent[row] != NONE ? given_parent[row] : open;
+    assert(open == NONE || open < row);
     parent[row] = open;
-    self[row] = duration[row];
-    if (open == NONE)
-      continue;
-    self[open] -= min_i64(duration[row], start[open] + duration[open] - start[row]);
-    nesting->is_folded[open + 1] = open + 1 == row && name[open] == name[row];
+    nesting->self[row] = 0;
+    if (open != NONE)
+      nesting->is_folded[open + 1] = open + 1 == row && name[open] == name[row];
+    open = give_out_time(&host, parent, row, thread_goes_on(&host, row) ? host.start[row + 1] : INT64_MAX,
+                         add_self_time, nesting->self);
   }
 }
 
@@ -28,8 +58,15 @@ const Nesting *timeline_nesting(Timeline *timeline) {
   nesting->parent = timeline_own(timeline, NEW_ARRAY(uint32_t, host->count));
   nesting->self = timeline_own(timeline, NEW_ARRAY(int64_t, host->count));
   nesting->is_folded = TIMELINE_NEW(timeline, bool, host->count);
-  nest(host, nesting);
+  nest(host, timeline->replays.parent, nesting);
   return timeline_publish(timeline, &timeline->nesting, nesting);
+}
+
+void timeline_walk_self_time(Timeline *timeline, VisitSelfTime *visit, void *context) {
+  const Events *host = &timeline->trace->host;
+  const uint32_t *parent = timeline_nesting(timeline)->parent;
+  for (uint32_t row = 0; row < host->count; row++)
+    give_out_time(host, parent, row, thread_goes_on(host, row) ? host->start[row + 1] : INT64_MAX, visit, context);
 }
 
 const uint32_t *timeline_memory_owners(Timeline *timeline) {

@@ -3,13 +3,20 @@
 
 #include "analyzers/timeline/timeline.h"
 
+// Stamps are often rounded to microseconds, so a child may stick out of its parent by this much.
+enum { NESTING_SLACK = 1000 };
+
 typedef struct {
-  uint32_t *parent; // an earlier row, or NONE
-  int64_t *self;    // the duration less what children cover
+  uint32_t *parent; // an earlier row, or NONE; spans that cross are neither's child
+  int64_t *self;    // the time in which it is the open span that started last
   bool *is_folded;  // an only child with its parent's name: the two are one call
 } Nesting;
 
 const Nesting *timeline_nesting(Timeline *timeline);
+
+// Visits each stretch of self time, by thread and then in order of time.
+typedef void VisitSelfTime(void *context, uint32_t span, int64_t from, int64_t to);
+void timeline_walk_self_time(Timeline *timeline, VisitSelfTime *visit, void *context);
 
 // For each row of `Trace.memory`, the innermost span open on its thread, or NONE.
 const uint32_t *timeline_memory_owners(Timeline *timeline);

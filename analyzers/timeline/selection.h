@@ -1,7 +1,7 @@
 // Which steps and events pass the filters in TimelineOptions.
 #pragma once
 
-#include "analyzers/timeline/timeline.h"
+#include "analyzers/timeline/unsteady.h"
 
 // An array is NULL where all pass.
 typedef struct {
@@ -11,7 +11,9 @@ typedef struct {
   size_t step_count;
   unsigned step_types; // the STEP_TYPE_BITs of those steps
   int64_t elapsed;     // the sum of their host spans
-  bool leaves_out_warm_up, found_within;
+  unsigned left_out;   // a bit for each Unsteadiness that some step is left out for
+  bool keeps_queued_step; // since there is no other
+  bool found_within;
 } Selection;
 
 void selection_needs(const TimelineOptions *options, TraceNeeds *needs);

@@ -3,6 +3,7 @@
 #include "analyzers/timeline/backward.h"
 #include "analyzers/timeline/frame_names.h"
 #include "analyzers/timeline/id_index.h"
+#include "analyzers/timeline/module_ranges.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/nesting.h"
 
@@ -19,12 +20,38 @@ typedef struct {
   Buffer text;
 } Builder;
 
-static Frame describe_frame(Builder *builder, Slice name) {
-  if (builder->mode == BY_MODULE && builder->timeline->trace->frames.count > 0) {
-    if (!slice_starts_with(name, MODULE_PREFIX))
-      return (Frame){NONE, false, true};
-    name.begin += strlen(MODULE_PREFIX);
+static bool is_of_modules(Dimension mode) {
+  return mode == BY_MODULE || mode == BY_MODULE_CLASS;
+}
+
+// Of "Linear_3" in a Python frame, or of "fc(Linear)" in an older trace.
+static Slice class_of_module(Slice name) {
+  const char *open = memchr(name.begin, '(', slice_length(name)), *end = name.end;
+  if (open && name.end[-1] == ')')
+    return (Slice){open + 1, name.end - 1};
+  while (end > name.begin && is_digit(end[-1]))
+    end--;
+  return end < name.end && end > name.begin && end[-1] == '_' ? (Slice){name.begin, end - 1} : name;
+}
+
+// Narrows the name to the module's. False if it is no module's.
+static bool find_module(const Builder *builder, Slice *name, bool is_frame) {
+  ModuleName module;
+  if (builder->stacks->has_real_names && module_name_parse(name->begin, &module)) {
+    *name = builder->mode == BY_MODULE ? module.path : module.class;
+    return slice_length(*name) > 0;
   }
+  if (is_frame && !slice_starts_with(*name, MODULE_PREFIX))
+    return false;
+  name->begin += is_frame ? strlen(MODULE_PREFIX) : 0;
+  *name = builder->mode == BY_MODULE ? *name : class_of_module(*name);
+  return true;
+}
+
+// `is_frame` is false for the parts of an older trace's hierarchy, which are all modules.
+static Frame describe_frame(Builder *builder, Slice name, bool is_frame) {
+  if (is_of_modules(builder->mode) && !find_module(builder, &name, is_frame))
+    return (Frame){NONE, false, true};
   bool drops_line_number =
       dimension_is(builder->mode, OF_PYTHON) && builder->timeline->options->ignores_line_numbers;
   bool is_users =
@@ -36,7 +63,7 @@ static Frame describe_frame(Builder *builder, Slice name) {
 static inline Frame frame_of(Builder *builder, uint32_t string) {
   if (!builder->frames[string].is_known)
     builder->frames[string] =
-        describe_frame(builder, slice_of(timeline_names(builder->timeline)->label[string]));
+        describe_frame(builder, slice_of(dimension_is(builder->mode, OF_PYTHON) ? trace_text(builder->timeline->trace, string) : timeline_names(builder->timeline)->label[string]), true);
   return builder->frames[string];
 }
 
@@ -73,8 +100,8 @@ typedef struct {
   bool is_users;
 } OpenFrame;
 
-static void nest_frames(Builder *builder) {
-  const Events *frames = &builder->timeline->trace->frames;
+// A frame ends when its caller does, even where the profiler missed its return.
+static void nest_frames(Builder *builder, const Events *frames) {
   Stacks *stacks = builder->stacks;
   Vec(OpenFrame) open = {0};
   vec_push(&open, (OpenFrame){INT64_MAX, EMPTY_STACK, false});
@@ -83,8 +110,8 @@ static void nest_frames(Builder *builder) {
     Frame frame = frame_of(builder, frames->name[row]);
     uint32_t node = enter(builder, vec_last(&open).node, frame, vec_last(&open).is_users);
     if (node != vec_last(&open).node)
-      vec_push(&stacks->calls, (FrameCall){node, row});
-    vec_push(&open, (OpenFrame){events_end(frames, row), node, frame.is_users});
+      vec_push(&stacks->calls, (FrameCall){node, frames->start[row]});
+    vec_push(&open, (OpenFrame){min_i64(events_end(frames, row), vec_last(&open).end), node, frame.is_users});
     note_change(stacks, thread, frames->start[row], node);
     bool thread_goes_on = row + 1 < frames->count && frames->thread[row + 1] == thread;
     while (open.count > 1 && (!thread_goes_on || vec_last(&open).end <= frames->start[row + 1])) {
@@ -114,16 +141,17 @@ static inline uint32_t frames_at(const Stacks *stacks, uint32_t thread, int64_t 
   return *next_change ? stacks->changes.items[*next_change - 1].node : EMPTY_STACK;
 }
 
-// Older traces give an op's whole stack in an arg: calls innermost first, modules outermost first.
-static uint32_t parse_stack_arg(Builder *builder, const char *text) {
-  bool is_module = builder->mode == BY_MODULE, caller_is_users = false;
+// Older traces give an op's whole stack in an arg, and so do captured ops: calls innermost first, modules
+// outermost first.
+static uint32_t parse_stack_arg(Builder *builder, const char *text, Arg arg) {
+  bool is_hierarchy = arg == ARG_MODULE_HIERARCHY, caller_is_users = false;
   Vec(Slice) names = {0};
-  for (Slice rest = slice_of(text), name; slice_split(&rest, is_module ? '.' : ';', &name);)
+  for (Slice rest = slice_of(text), name; slice_split(&rest, is_hierarchy ? '.' : ';', &name);)
     if (slice_length(name) > 0)
       vec_push(&names, name);
   uint32_t node = EMPTY_STACK;
   for (size_t i = 0; i < names.count; i++) {
-    Frame frame = describe_frame(builder, names.items[is_module ? i : names.count - 1 - i]);
+    Frame frame = describe_frame(builder, names.items[is_hierarchy ? i : names.count - 1 - i], !is_hierarchy);
     node = enter(builder, node, frame, caller_is_users);
     caller_is_users = frame.is_users;
   }
@@ -131,18 +159,34 @@ static uint32_t parse_stack_arg(Builder *builder, const char *text) {
   return node;
 }
 
-static void read_stack_args(Builder *builder) {
+// With `inherits`, a span without the arg gets its parent's stack; else it keeps the one that it has.
+static void read_stack_args(Builder *builder, Arg arg, bool inherits) {
   const Trace *trace = builder->timeline->trace;
   const uint32_t *parent = timeline_nesting(builder->timeline)->parent;
   uint32_t *node = builder->stacks->node, *parsed = NEW_ZEROED(uint32_t, pool_count(&trace->strings));
-  for (size_t row = 0; row < trace->host.count; row++) {
-    int64_t text = or_zero(
-        events_arg(&trace->host, builder->mode == BY_MODULE ? ARG_MODULE_HIERARCHY : ARG_CALL_STACK, row));
+  for (size_t row = 0; row < trace->host.count && trace->host.args[arg]; row++) {
+    int64_t text = or_zero(events_arg(&trace->host, arg, row));
     if (text && !parsed[text])
-      parsed[text] = parse_stack_arg(builder, trace_text(trace, (uint32_t)text));
-    node[row] = text || parent[row] == NONE ? parsed[text] : node[parent[row]];
+      parsed[text] = parse_stack_arg(builder, trace_text(trace, (uint32_t)text), arg);
+    node[row] = text ? parsed[text] : inherits && parent[row] != NONE ? node[parent[row]] : node[row];
   }
   free(parsed);
+}
+
+static void read_frames(Builder *builder) {
+  const Trace *trace = builder->timeline->trace;
+  Stacks *stacks = builder->stacks;
+  Events modules = is_of_modules(builder->mode) ? find_module_ranges(trace) : (Events){0};
+  stacks->has_real_names = modules.count > 0;
+  const Events *frames = stacks->has_real_names ? &modules : &trace->frames;
+  nest_frames(builder, frames);
+  for (size_t row = 0, hint = 0; row < trace->host.count && frames->count > 0; row++)
+    stacks->node[row] = frames_at(stacks, trace->host.thread[row], trace->host.start[row], &hint);
+  if (frames->count == 0)
+    read_stack_args(builder, is_of_modules(builder->mode) ? ARG_MODULE_HIERARCHY : ARG_CALL_STACK, true);
+  if (builder->timeline->replays.joined > 0 && !stacks->has_real_names)
+    read_stack_args(builder, ARG_CALL_STACK, false);
+  events_free(&modules);
 }
 
 typedef struct {
@@ -236,15 +280,10 @@ const Stacks *timeline_stacks(Timeline *timeline, Dimension mode) {
   stacks->is_call = TIMELINE_NEW(timeline, bool, trace->host.count);
 
   Builder builder = {timeline, mode, stacks, NEW_ZEROED(Frame, pool_count(&trace->strings)), {0}};
-  if (!dimension_is(mode, OF_PYTHON)) {
+  if (dimension_is(mode, OF_PYTHON))
+    read_frames(&builder);
+  else
     nest_spans(&builder, mode == BY_OP ? KIND_OP : KIND_ANNOTATION);
-  } else if (trace->frames.count == 0) {
-    read_stack_args(&builder);
-  } else {
-    nest_frames(&builder);
-    for (size_t row = 0, hint = 0; row < trace->host.count; row++)
-      stacks->node[row] = frames_at(stacks, trace->host.thread[row], trace->host.start[row], &hint);
-  }
   free(builder.frames);
   vec_free(&builder.text);
   graft_backward(&builder);
@@ -256,7 +295,7 @@ bool timeline_require_frames(Timeline *timeline, Dimension mode, Error *error) {
     return true;
   if (timeline->trace->frames.count > 0)
     return fail(error, "none of the trace's Python frames is %s; try --by stack",
-                mode == BY_MODULE ? "an nn.Module's (compiled code has none)" : "in your own code");
+                is_of_modules(mode) ? "an nn.Module's (compiled code has none)" : "in your own code");
   return fail(error,
               "the trace has no Python frames; record it with torch.profiler.profile(with_stack=True), "
               "or use --by annotation");
@@ -269,8 +308,7 @@ bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *s
   const Events *host = &timeline->trace->host;
   int64_t end = stretch->to;
   *node = stacks->node[stretch->span];
-  if (host->kind[stretch->span] == KIND_ANNOTATION && stacks->changes.count > 0 &&
-      stacks->backward->op_around[stretch->span] == NONE) {
+  if (stacks_span_is_spread(stacks, host, stretch->span)) {
     uint32_t thread = host->thread[stretch->span];
     *node = frames_at(stacks, thread, stretch->from, &stretch->hint);
     if (stretch->hint < stacks->changes.count && stacks->changes.items[stretch->hint].thread == thread)

@@ -13,7 +13,7 @@ typedef struct {
 // A frame that was entered.
 typedef struct {
   uint32_t node;
-  uint32_t row; // of `Trace.frames`
+  int64_t start;
 } FrameCall;
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
   Vec(FrameChange) changes; // by thread, then time
   Vec(FrameCall) calls;
   bool has_frames;
+  bool has_real_names; // its frames are modules' whole paths, such as layers.3.mlp
   const Backward *backward;
 } Stacks;
 
@@ -38,6 +39,11 @@ typedef struct {
   int64_t from, to;
   size_t hint; // speeds up a series of stretches
 } Stretch;
+
+static inline bool stacks_span_is_spread(const Stacks *stacks, const Events *host, uint32_t span) {
+  return stacks->changes.count > 0 && host->kind[span] == KIND_ANNOTATION && host->duration[span] > 0 &&
+         stacks->backward->op_around[span] == NONE;
+}
 
 // Takes the first part that has one stack off the stretch. False once it is empty.
 bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,

@@ -28,6 +28,7 @@ typedef struct {
   bool only_marked_steps; // finds no steps and no types, and takes each match of the pattern as a whole step
   bool steady_steps_only; // keeps only what is in steps, less a first one that waits for the warm-up
   bool ignores_line_numbers; // in the names of frames
+  const struct Captures *captures; // from other traces; may be NULL
   const ClassRules *classes; // the user's own, or NULL
 } TimelineOptions;
 
@@ -42,10 +43,25 @@ typedef struct {
 } Owned;
 
 typedef struct {
+  int64_t shift;    // that was added to the device's stamps
+  size_t misplaced; // events that stand long before their launch, while the rest do not
+} ClockCheck;
+
+// What became of the trace's graph launches. Their captured ops are rows of `Trace.host` that take no time.
+typedef struct {
+  uint32_t *parent; // by row of `Trace.host`: that of a captured op, else NONE; NULL if there are none
+  uint32_t *owner;  // by row of `Trace.device`: its captured op, or NONE
+  size_t joined, unmatched, size_of_first_unmatched;
+  bool has_ambiguous_shapes;
+} Replays;
+
+typedef struct {
   Trace *trace;
   const TimelineOptions *options;
   unsigned threads;
   unsigned step_types; // the STEP_TYPE_BITs that are selected, or 0 for all
+  ClockCheck clock;
+  Replays replays;
 
   LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,
       landmarks, phases, windows, activity, classes, collectives, costs, selection;

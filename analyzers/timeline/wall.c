@@ -73,7 +73,7 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
   const Window *windows = timeline_windows(timeline)->of_step;
   const Selection *selection = timeline_selection(timeline);
   const BusyList *busy = &timeline_activity(timeline)->busy;
-  const uint32_t *launch = timeline_launches(timeline)->launch;
+  const Launches *launches = timeline_launches(timeline);
   HostSweep sweep = start_sweep(timeline);
   size_t next_busy = 0, next_step = 0;
   for (int64_t now = timeline->trace->start, end = timeline->trace->end; now < end;) {
@@ -93,7 +93,7 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
       charge.to = min_i64(charge.to, charge.device_event == NONE ? work->from : work->to);
     }
     charge.span =
-        charge.device_event != NONE ? launch[charge.device_event] : span_at(&sweep, now, &charge.to);
+        charge.device_event != NONE ? launch_site(launches, charge.device_event) : span_at(&sweep, now, &charge.to);
     if (is_selected(selection->steps, charge.step) && is_selected(selection->within, charge.span))
       visit(context, &charge);
     now = charge.to;

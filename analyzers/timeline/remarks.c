@@ -1,0 +1,141 @@
+#include "analyzers/timeline/remarks.h"
+
+#include "analyzers/timeline/lost_work.h"
+#include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/steps.h"
+
+static const double MILLISECOND = 1e6;
+
+// A stream runs one kernel at a time, and the profiler waits for the device before it stops.
+static bool is_absurd(const Trace *trace, size_t event, int64_t host_end) {
+  enum { LEAST_DURATION = 100000000, DWARFS = 10, MOST_LOOKED_AT = 1000 };
+  const Events *device = &trace->device;
+  int64_t duration = device->duration[event], middle = device->start[event] + duration / 2;
+  if (duration < LEAST_DURATION)
+    return false;
+  if (host_end != INT64_MIN && duration > 10 * (int64_t)LEAST_DURATION &&
+      (events_end(device, event) - host_end) / DWARFS > host_end - trace->start)
+    return true;
+  for (size_t later = event + 1; later < min_size(device->count, event + MOST_LOOKED_AT); later++)
+    if (device->thread[later] == device->thread[event] && device->id[later] != device->id[event] &&
+        device->kind[later] == KIND_KERNEL && device->kind[event] == KIND_KERNEL)
+      return events_end(device, later) < middle;
+  return false;
+}
+
+static void remark_on_durations(const Trace *trace, Remarks *remarks) {
+  int64_t host_end = INT64_MIN;
+  for (size_t row = trace->host.count; row-- > 0 && host_end < trace->end;)
+    host_end = max_i64(host_end, events_end(&trace->host, row));
+  for (size_t event = 0; event < trace->device.count; event++) {
+    if (is_absurd(trace, event, host_end)) {
+      notes_add(&remarks->faults,
+                "a kernel's duration cannot be right, so device times are too high; %.80s lasts %.0f ms, long after "
+                "the work that follows it",
+                trace_text(trace, trace->device.name[event]), (double)trace->device.duration[event] / MILLISECOND);
+      return;
+    }
+  }
+}
+
+static void remark_on_device(Timeline *timeline, Remarks *remarks) {
+  LaunchCount count = timeline_count_launches(timeline, NULL);
+  if (count.lost > 0)
+    notes_add(&remarks->warnings,
+              "the profiler lost kernels, so device times are too low; %jd of %jd launches have no kernel",
+              (intmax_t)count.lost, (intmax_t)count.launches);
+  if (timeline->clock.shift)
+    notes_add(&remarks->warnings,
+              "the device's clock was off, so its work is moved to fit its launches; it was stamped %.1f ms too %s",
+              (double)llabs(timeline->clock.shift) / MILLISECOND, timeline->clock.shift > 0 ? "early" : "late");
+  if (timeline->clock.misplaced)
+    notes_add(&remarks->faults, "device work is stamped long before its launch, so the clock jumped; %zu event%s",
+              timeline->clock.misplaced, plural(timeline->clock.misplaced));
+  if (timeline->trace->device.count > 0)
+    remark_on_durations(timeline->trace, remarks);
+}
+
+static void remark_on_graphs(const Timeline *timeline, Remarks *remarks) {
+  const Replays *replays = &timeline->replays;
+  if (replays->unmatched > 0)
+    notes_add(&remarks->warnings,
+              "no capture matches some graph launches, so their kernels have no op; %zu of %zu, the first with %zu "
+              "kernels and copies",
+              replays->unmatched, replays->unmatched + replays->joined, replays->size_of_first_unmatched);
+  if (replays->joined > 0)
+    notes_add(&remarks->notes, "kernels that a graph replays count for the ops of its capture");
+  if (replays->has_ambiguous_shapes)
+    notes_add(&remarks->notes, "several captures fit a graph's launch, so the shapes in which they differ are blank");
+}
+
+static void remark_on_steps(Timeline *timeline, Remarks *remarks) {
+  static const char *const FOUND_BY[STEP_RULE_COUNT] = {[STEPS_OF_SERVER] = "the server's names for them",
+                                                        [STEPS_OF_UPDATES] = "the optimizer's updates",
+                                                        [STEPS_OF_FETCHES] = "the data loader's batches",
+                                                        [STEPS_OF_PASSES] = "the period of the model's ops"};
+  static const char *const LEFT_OUT[UNSTEADINESS_COUNT] = {
+      [UNSTEADY_WARM_UP] = "a first step that is far slower than the rest is warm-up, and",
+      [UNSTEADY_QUEUED] = "a first step that waits for the warm-up's device work",
+      [UNSTEADY_PARTIAL] = "a step of which the trace holds only a part",
+      [UNSTEADY_EMPTY] = "a last step with no work in it"};
+  const Steps *steps = timeline_steps(timeline);
+  const Selection *selection = timeline_selection(timeline);
+  if (FOUND_BY[steps->rule])
+    notes_add(&remarks->notes, "the trace marks no steps, so they were found by %s; --step-name picks others",
+              FOUND_BY[steps->rule]);
+  if (!steps->are_marked) {
+    Buffer advice = {0};
+    steps_suggest_names(timeline, &advice);
+    notes_add(&remarks->notes, "the trace marks no steps and shows no loop, so all of it counts as one; %s",
+              buffer_text(&advice));
+    vec_free(&advice);
+  }
+  for (Unsteadiness reason = STEADY + 1; reason < UNSTEADINESS_COUNT; reason++)
+    if (selection->left_out & 1U << reason)
+      notes_add(&remarks->notes, "%s is left out of means", LEFT_OUT[reason]);
+  if (selection->keeps_queued_step)
+    notes_add(&remarks->warnings,
+              "the only step waits for the warm-up's device work, so it looks slower than it is; record more steps");
+}
+
+void timeline_add_remarks(Timeline *timeline, bool tells_of_steps, Remarks *remarks) {
+  remark_on_device(timeline, remarks);
+  remark_on_graphs(timeline, remarks);
+  if (tells_of_steps)
+    remark_on_steps(timeline, remarks);
+}
+
+void remarks_free(Remarks *remarks) {
+  pool_free(&remarks->warnings);
+  pool_free(&remarks->faults);
+  pool_free(&remarks->notes);
+}
+
+void steps_suggest_names(Timeline *timeline, Buffer *out) {
+  enum { SUGGESTIONS = 3 };
+  const Trace *trace = timeline->trace;
+  const Events *host = &trace->host;
+  size_t name_count = pool_count(&trace->strings), suggested = 0;
+  int64_t *calls = NEW_ZEROED(int64_t, name_count), *time = NEW_ZEROED(int64_t, name_count);
+  for (size_t row = 0; row < host->count; row++) {
+    if (host->kind[row] == KIND_ANNOTATION || !trace->is_pytorch) {
+      calls[host->name[row]]++;
+      time[host->name[row]] += host->duration[row];
+    }
+  }
+  for (; suggested < SUGGESTIONS; suggested++) {
+    uint32_t longest = 0;
+    for (uint32_t name = 1; name < name_count; name++)
+      if (calls[name] > 1 && (longest == 0 || time[name] > time[longest]))
+        longest = name;
+    if (longest == 0)
+      break;
+    buffer_printf(out, "%s'%.80s' (%jd times)", suggested ? ", " : "try --step-name with one of ",
+                  trace_text(trace, longest), (intmax_t)calls[longest]);
+    calls[longest] = 0;
+  }
+  if (suggested == 0)
+    buffer_add(out, "call prof.step() under a schedule, or name an annotation with --step-name");
+  free(calls);
+  free(time);
+}
