@@ -40,7 +40,15 @@ const char *stack_tree_text(const StackTree *tree, uint32_t node, size_t frame_c
   return buffer_text(out);
 }
 
+// A full-width semicolon reads the same, and keeps two names apart.
+void add_frame_character(Buffer *out, char c) {
+  if (c == ';')
+    buffer_add(out, "\xEF\xBC\x9B");
+  else
+    vec_push(out, c);
+}
+
 void add_frame_name(Buffer *out, const char *name) {
   for (; *name; name++)
-    vec_push(out, *name == ';' ? (char)',' : *name);
+    add_frame_character(out, *name);
 }

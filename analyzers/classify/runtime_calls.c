@@ -7,7 +7,7 @@ bool call_is_graph_launch(const char *name) {
 }
 
 bool call_is_launch(const char *name) {
-  return call_is_graph_launch(name) || contains_any(name, "LaunchKernel|LaunchCooperativeKernel|EnqueueKernelLaunch");
+  return call_is_graph_launch(name) || strstr(name, "LaunchKernel") || strstr(name, "LaunchCooperativeKernel") || strstr(name, "EnqueueKernelLaunch");
 }
 
 Kind kind_of_work_started_by(const char *name) {

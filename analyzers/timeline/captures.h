@@ -5,6 +5,9 @@
 #include "analyzers/timeline/timeline.h"
 #include "base/sort.h"
 
+// Stands in for the op of a launch that had none.
+#define CAPTURED_LAUNCH "(captured launch)"
+
 // A launch, a copy or a memset.
 typedef struct {
   uint32_t span;   // the innermost row of `Captures.spans` around it
@@ -12,8 +15,11 @@ typedef struct {
   Kind kind;
 } CapturedLaunch;
 
+// Captures that differ only in their shapes, as a server's do for each batch size, are one graph.
 typedef struct {
-  uint32_t first_launch, launch_count;
+  uint32_t first_launch, launch_count, first_span, span_count;
+  uint64_t ops;              // a hash of the launches and their ops, without the stacks
+  bool has_ambiguous_shapes; // those in which its captures differ are blank
 } CapturedGraph;
 
 // All zeros is none. Names, and the values of text args, are ids in `texts`.
@@ -22,7 +28,7 @@ typedef struct Captures {
   Vec(CapturedLaunch) launches;
   Events spans; // the ops and annotations around the launches; ARG_CALL_STACK has their frames
   Rows parents; // for each of those: an earlier one, or NONE
-  Pool texts;
+  Pool texts, identities;
 } Captures;
 
 void captures_needs(TraceNeeds *needs);
@@ -36,7 +42,3 @@ typedef Vec(Range) CaptureSpans;
 CaptureSpans find_capture_spans(const Trace *trace);
 // The position of the span that holds the time, or NONE.
 uint32_t capture_span_at(const CaptureSpans *spans, int64_t time);
-
-// Copies a row's args from one table to another, whose texts are in another pool.
-void copy_args_between(Events *to, size_t to_row, Pool *to_texts, const Events *from, size_t from_row,
-                       const Pool *from_texts);

@@ -61,23 +61,16 @@ static void add_sharded_modules(const Trace *trace, Events *ranges) {
   vec_free(&open);
 }
 
-static bool has_name(const Trace *trace, bool (*test)(const char *name)) {
-  for (uint32_t id = 0; id < pool_count(&trace->strings); id++)
-    if (test(trace_text(trace, id)))
-      return true;
-  return false;
-}
-
 // FSDP names only the modules that it wraps, so Python's frames, which have them all, come before it.
 Events find_module_ranges(const Trace *trace) {
   Events ranges = {0};
-  if (has_name(trace, is_whole_module)) {
+  if (trace_has_name(trace, is_whole_module)) {
     bool *is_module = names_where(trace, is_whole_module);
     for (size_t row = 0; row < trace->host.count; row++)
-      if (is_module[trace->host.name[row]])
+      if (is_module[trace->host.name[row]] && trace->host.duration[row] > 0)
         add_range(&ranges, &trace->host, row);
     free(is_module);
-  } else if (trace->frames.count == 0 && has_name(trace, is_fsdp_entry)) {
+  } else if (trace->frames.count == 0 && trace_has_name(trace, is_fsdp_entry)) {
     add_sharded_modules(trace, &ranges);
   }
   return ranges;

@@ -58,3 +58,10 @@ bool *names_where(const Trace *trace, bool (*test)(const char *name)) {
     holds[id] = test(trace_text(trace, id));
   return holds;
 }
+
+bool trace_has_name(const Trace *trace, bool (*test)(const char *name)) {
+  for (uint32_t id = 0; id < pool_count(&trace->strings); id++)
+    if (test(trace_text(trace, id)))
+      return true;
+  return false;
+}

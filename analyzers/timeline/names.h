@@ -15,3 +15,4 @@ const Names *timeline_names(Timeline *timeline);
 
 // For each of the trace's strings, whether `test` holds. The caller frees it.
 bool *names_where(const Trace *trace, bool (*test)(const char *name));
+bool trace_has_name(const Trace *trace, bool (*test)(const char *name));

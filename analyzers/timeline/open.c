@@ -1,0 +1,33 @@
+#include "analyzers/timeline/open.h"
+
+#include "analyzers/classify/runtime_calls.h"
+#include "analyzers/timeline/clock.h"
+#include "analyzers/timeline/graft.h"
+#include "analyzers/timeline/names.h"
+
+// The rows move, so all that was worked out goes.
+static void join_graphs(Timeline *timeline, const Captures *captures) {
+  Timeline before = *timeline;
+  Pairing pairing = pair_replays(timeline, captures);
+  timeline_free(timeline);
+  timeline_init(timeline, before.trace, before.options, before.threads);
+  timeline->replays = graft_captured_ops(timeline->trace, captures, &pairing, timeline->threads);
+  timeline_own(timeline, timeline->replays.parent);
+  timeline_own(timeline, timeline->replays.owner);
+  pairing_free(&pairing);
+}
+
+void timeline_open(Timeline *timeline, Trace *trace, const TimelineOptions *options, unsigned threads) {
+  timeline_init(timeline, trace, options, threads);
+  if (trace->device.count == 0)
+    return;
+  if (trace_has_name(trace, call_is_graph_launch)) {
+    Captures own = {0};
+    captures_add(&own, timeline);
+    const Captures *captures = own.graphs.count > 0 ? &own : options->captures;
+    if (captures && captures->graphs.count > 0)
+      join_graphs(timeline, captures);
+    captures_free(&own);
+  }
+  timeline_correct_clock(timeline);
+}

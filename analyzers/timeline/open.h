@@ -1,0 +1,7 @@
+// Readies a trace for interpreting: joins graphs to their captures, and corrects the device's clock.
+#pragma once
+
+#include "analyzers/timeline/timeline.h"
+
+// Like timeline_init, but it may change the trace, so call it once for each.
+void timeline_open(Timeline *timeline, Trace *trace, const TimelineOptions *options, unsigned threads);
