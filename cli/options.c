@@ -60,8 +60,14 @@ const OptionInfo OPTIONS[] = {
     {"within", "NAME", 0, TAKES_WITHIN, VALUE_TEXT, AT(request.timeline.within),
      "count only what is inside this annotation or module"},
     {"steps", "A-B", 0, TAKES_STEPS, VALUE_TEXT, AT(steps), "count only these steps: 3-7, 3- or 3"},
+    {"step-type", "TYPE", 0, TAKES_STEPS, VALUE_LIST, AT(step_types),
+     "count only steps of this type: train, eval, prefill, decode or mixed"},
+    {"ranks", "LIST", 0, TAKES_STEPS, VALUE_LIST, AT(request.timeline.ranks),
+     "count only these ranks, such as 0,4-7"},
+    {"capture", "FILE", 0, TAKES_STEPS, VALUE_TEXTS, AT(request.capture_paths),
+     "a trace of the CUDA graphs' capture, which gives replayed kernels their ops"},
     {"step-name", "REGEX", 0, TAKES_STEPS, VALUE_PATTERN, AT(request.timeline.step_pattern),
-     "the spans that are steps, in place of ProfilerStep"},
+     "the span, module or Python function that starts each step"},
     {"per-step", NULL, 0, TAKES_PER_STEP, VALUE_FLAG, AT(request.query.per_step),
      "divide by the number of steps"},
     {"output", "FILE", 'o', TAKES_BASICS, VALUE_TEXT, AT(request.output_path),
@@ -86,18 +92,24 @@ const size_t OPTION_COUNT = COUNT_OF(OPTIONS);
 
 static const OptionTable TABLE = {OPTIONS, COUNT_OF(OPTIONS)};
 
-static bool parse_step_range(const char *text, TimelineOptions *timeline, Error *error) {
-  Slice last = slice_of(text), first = {0};
-  slice_split(&last, '-', &first);
-  last = last.begin ? last : first;
-  timeline->has_step_range = true;
-  timeline->step_range.last = INT64_MAX;
-  bool is_valid =
-      (slice_length(first) == 0 || decimal_parse(first.begin, first.end, 0, &timeline->step_range.first)) &&
-      (slice_length(last) == 0 || decimal_parse(last.begin, last.end, 0, &timeline->step_range.last));
-  return (is_valid && timeline->step_range.first <= timeline->step_range.last &&
-          strpbrk(text, "0123456789")) ||
-         fail(error, "--steps takes a range such as 3-7, 3- or 3, not '%s'", text);
+static bool parse_step_types(const char *list, unsigned *types, Error *error) {
+  for (Slice rest = list_items(list), item; slice_split(&rest, ',', &item);) {
+    size_t choice;
+    if (!choose_word("--step-type", item, STEP_TYPE_NAMES + 1, STEP_TYPE_COUNT - 1, &choice, error))
+      return false;
+    *types |= STEP_TYPE_BIT(choice + 1);
+  }
+  return true;
+}
+
+static bool parse_filters(Options *options, Error *error) {
+  TimelineOptions *timeline = &options->request.timeline;
+  timeline->has_step_range = options->steps;
+  if (options->steps && !range_parse(slice_of(options->steps), &timeline->step_range))
+    return fail(error, "--steps takes a range such as 3-7, 3- or 3, not '%s'", options->steps);
+  if (timeline->ranks && !ranges_are_valid(timeline->ranks))
+    return fail(error, "--ranks takes a list such as 0,4-7, not '%s'", timeline->ranks);
+  return parse_step_types(options->step_types, &timeline->step_types, error);
 }
 
 static Format format_of_extension(const char *path) {
@@ -151,6 +163,7 @@ static bool choose_format(Options *options, Error *error) {
                           : command->default_format;
   }
   options->request.form = form_of(options->format);
+  options->request.query.is_for_reading = options->format == FORMAT_TABLE;
   return command->formats & FORMAT_BIT(options->format) ||
          fail(error, "%s: %s cannot write %s; see tracecsv %s --help", path, command->name,
               FORMAT_NAMES[options->format], command->name);
@@ -186,8 +199,7 @@ bool options_parse(Options *options, int argc, char **argv, Error *error) {
     return false;
   options->request.threads = min_size(options->request.threads, MAX_THREADS);
   options->request.timeline.steady_steps_only = options->request.query.per_step;
-  return (!options->steps || parse_step_range(options->steps, &options->request.timeline, error)) &&
-         choose_format(options, error) && choose_delimiter(options, error);
+  return parse_filters(options, error) && choose_format(options, error) && choose_delimiter(options, error);
 }
 
 void options_free(Options *options) {

@@ -52,7 +52,7 @@ typedef enum {
 typedef struct {
   const struct Command *command;
   Request request;
-  const char *steps; // as typed
+  const char *steps, *step_types; // as typed
   bool wants_help, wants_version, quiet, allows_incomplete, names_command;
 
   const char *format_name, *delimiter;

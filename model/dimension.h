@@ -14,7 +14,8 @@ typedef enum {
   OF_TRACE = 1 << 5,       // it is the same throughout a trace
   OF_ORIGIN = 1 << 6,      // it is known only once the traces before have been read
   OF_DEVICE_WORK = 1 << 7, // only device work has a value
-  TEXT_VALUES = 1 << 8,    // it sorts as text, even where it looks like a number
+  OF_PHASES = 1 << 8,      // it comes from the phase that an event is in
+  TEXT_VALUES = 1 << 9,    // it sorts as text, even where it looks like a number
 } DimensionTrait;
 
 enum { OF_STACKS = OFFERED | NESTS | OF_FORWARD | TEXT_VALUES };
@@ -28,11 +29,15 @@ enum { OF_STACKS = OFFERED | NESTS | OF_FORWARD | TEXT_VALUES };
   ROW(STACK, "stack", "stack", stack_of, OF_STACKS | OF_PYTHON, ARG_BIT(ARG_CALL_STACK))          \
   ROW(FUNCTION, "function", "function", frame_of, OF_STACKS | OF_PYTHON, ARG_BIT(ARG_CALL_STACK)) \
   ROW(MODULE, "module", "module", path_of, OF_STACKS | OF_PYTHON, ARG_BIT(ARG_MODULE_HIERARCHY))  \
+  ROW(MODULE_CLASS, "module-class", "module_class", frame_of, OF_STACKS | OF_PYTHON,              \
+      ARG_BIT(ARG_MODULE_HIERARCHY))                                                              \
   ROW(ANNOTATION, "annotation", "annotation", frame_of, OF_STACKS, 0)                             \
   ROW(OP, "op", "op", launching_op_of, OFFERED | OF_DEVICE_WORK | NESTS | TEXT_VALUES, 0)         \
   ROW(CLASS, "class", "class", class_of, OFFERED | OF_DEVICE_WORK | TEXT_VALUES, 0)               \
   ROW(DTYPE, "dtype", "dtype", dtype_of, OFFERED | TEXT_VALUES, ARG_BIT(ARG_TYPES))               \
   ROW(STEP, "step", "step", step_of, OFFERED | OF_STEPS, 0)                                       \
+  ROW(STEP_TYPE, "step-type", "step_type", step_type_of, OFFERED | OF_STEPS | TEXT_VALUES, 0)     \
+  ROW(PHASE, "phase", "phase", phase_of, OFFERED | OF_PHASES | TEXT_VALUES, 0)                    \
   ROW(RANK, "rank", "rank", rank_of, OFFERED | OF_TRACE, 0)                                       \
   ROW(RUN, "run", "run", no_value, OFFERED | OF_TRACE | OF_ORIGIN, 0)                             \
   ROW(FILE, "file", "file", no_value, OFFERED | OF_TRACE | OF_ORIGIN | TEXT_VALUES, 0)            \

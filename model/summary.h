@@ -30,7 +30,7 @@ typedef struct {
   int64_t rank, world_size; // or BLANK
   const char *hardware;     // NULL if unknown
   unsigned settings;        // of Setting
-  bool has_device, has_memory, marks_steps;
+  bool has_device, has_launches, has_memory, marks_steps;
   int64_t step_count, elapsed; // the second is the sum of the steps' host spans
   StepRule step_rule;
   // The workload, as the median step has it: BLANK or NULL where neither names nor shapes tell.

@@ -147,6 +147,11 @@ static bool row_precedes(const void *context, uint32_t a, uint32_t b) {
 void table_sort(Table *table, const SortKey *keys, size_t key_count) {
   uint32_t *rows = rows_in_order(table->row_count);
   sort_rows(rows, table->row_count, row_precedes, &(Ordering){table, keys, key_count});
+  table_reorder(table, rows);
+  free(rows);
+}
+
+void table_reorder(Table *table, const uint32_t *rows) {
   size_t width = table->columns.count;
   Cell *sorted = NEW_ARRAY(Cell, table->cells.count);
   for (size_t i = 0; i < table->row_count; i++)
@@ -155,7 +160,6 @@ void table_sort(Table *table, const SortKey *keys, size_t key_count) {
   table->cells.items = sorted;
   table->cells.capacity = table->cells.count;
   table->is_outline = false;
-  free(rows);
 }
 
 void table_keep_rows(Table *table, bool (*keep)(void *context, const Cell *row), void *context) {

@@ -98,6 +98,8 @@ typedef struct {
 
 // Stable. Blank cells come last in either direction.
 void table_sort(Table *table, const SortKey *keys, size_t key_count);
+// `rows` has each row once, in the new order.
+void table_reorder(Table *table, const uint32_t *rows);
 void table_keep_rows(Table *table, bool (*keep)(void *context, const Cell *row), void *context);
 void table_truncate(Table *table, size_t row_count);
 bool table_column_is_blank(const Table *table, size_t column);

@@ -116,5 +116,7 @@ static inline bool trace_has_work(const Trace *trace) {
   return trace->host.count + trace->device.count + trace->other.count > 0;
 }
 
+// The row that all steps of PyTorch's profiler share.
+#define STEP_ROW "ProfilerStep*"
 // N for "ProfilerStep#N", else BLANK.
 int64_t profiler_step_number(const char *name);

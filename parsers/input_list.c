@@ -87,15 +87,24 @@ bool input_list_add(InputList *list, const char *path, Error *error) {
   return true;
 }
 
+static void input_free(Input *input) {
+  input_close(input);
+  free(input->path);
+  vec_each (part, &input->parts)
+    free(*part);
+  vec_free(&input->parts);
+  pool_free(&input->warnings);
+}
+
+void input_list_remove(InputList *list, size_t position) {
+  Input *input = &list->inputs.items[position];
+  input_free(input);
+  memmove(input, input + 1, (--list->inputs.count - position) * sizeof *input);
+}
+
 void input_list_free(InputList *list) {
-  vec_each (input, &list->inputs) {
-    input_close(input);
-    free(input->path);
-    vec_each (part, &input->parts)
-      free(*part);
-    vec_free(&input->parts);
-    pool_free(&input->warnings);
-  }
+  vec_each (input, &list->inputs)
+    input_free(input);
   vec_free(&list->inputs);
   pool_free(&list->warnings);
 }

@@ -26,6 +26,7 @@ typedef struct {
 
 // `path` may be "-" for standard input.
 bool input_list_add(InputList *list, const char *path, Error *error);
+void input_list_remove(InputList *list, size_t position);
 void input_list_free(InputList *list);
 
 // Opens the input and detects its format, unless that is done.

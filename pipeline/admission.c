@@ -21,7 +21,7 @@ static bool merge_front_end(Admission *admission, Piece *piece, Error *error) {
   const Consumer *consumer = admission->consumer;
   piece->entry.is_front_end = true;
   piece->entry.step_numbers.count = 0;
-  if (piece->part && !consumer->records && !consumer->needs_steps && !consumer->timeline.has_step_range)
+  if (piece->part && !consumer->records && !consumer->needs_steps && consumer->timeline.only_marked_steps)
     return merge(admission, piece, error);
   notes_add(&admission->census->notes,
             "%s is left out: it has no rank and no device, unlike the traces beside it, as a server's front "

@@ -3,22 +3,18 @@
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
 
-static bool check_steps(CensusEntry *entry, Timeline *timeline, bool needs_steps, Error *error) {
+static bool check_steps(Timeline *timeline, Error *error) {
   const TimelineOptions *options = timeline->options;
-  bool are_required = options->step_pattern.text || options->has_step_range;
-  if (timeline_steps(timeline)->are_marked || (!are_required && !needs_steps))
+  if (timeline_steps(timeline)->are_marked || (!options->step_pattern.text && !options->has_step_range))
     return true;
   Buffer advice = {0};
   steps_suggest_names(timeline, &advice);
   if (options->step_pattern.text)
     error_set(error, "no span's name matches '%s'; %s", options->step_pattern.text, buffer_text(&advice));
-  else if (are_required)
-    error_set(error, "the trace marks no steps to choose from; %s", buffer_text(&advice));
   else
-    notes_add(&entry->notes, "the trace marks no steps, so all of it counts as one; %s",
-              buffer_text(&advice));
+    error_set(error, "the trace marks no steps to choose from; %s", buffer_text(&advice));
   vec_free(&advice);
-  return !are_required;
+  return false;
 }
 
 bool census_entry_of_trace(CensusEntry *entry, Timeline *timeline, bool needs_steps, Error *error) {
@@ -29,13 +25,12 @@ bool census_entry_of_trace(CensusEntry *entry, Timeline *timeline, bool needs_st
   vec_each (step, &steps->list)
     if (steps->are_marked)
       vec_push(&entry->step_numbers, step->number);
-  if (!check_steps(entry, timeline, needs_steps, error))
+  if (!check_steps(timeline, error))
     return false;
   const Selection *selection = timeline_selection(timeline);
   entry->selected_steps = selection->step_count;
   entry->found_within = selection->found_within;
-  if (selection->leaves_out_warm_up)
-    notes_add(&entry->notes, "a first step that waits for the warm-up's device work is left out");
+  timeline_add_remarks(timeline, needs_steps, &entry->remarks);
   return true;
 }
 
@@ -51,7 +46,7 @@ bool census_entries_share_folder(const CensusEntry *a, const CensusEntry *b) {
 void census_entry_free(CensusEntry *entry) {
   free(entry->label);
   vec_free(&entry->step_numbers);
-  pool_free(&entry->notes);
+  remarks_free(&entry->remarks);
 }
 
 // Several traces in one input, or one file named twice, are told apart by a number. Merged ranks need none.
@@ -69,14 +64,26 @@ static const char *unique_label(Census *census, const CensusEntry *entry) {
   return kept;
 }
 
-// Traces that get the same note may differ in its details, and one of them says enough.
-static void add_notes(Census *census, const Notes *notes) {
-  for (uint32_t i = 0; i < pool_count(notes); i++) {
-    const char *note = pool_text(notes, i);
-    size_t known = pool_count(&census->note_subjects);
-    if (pool_intern(&census->note_subjects, note, strcspn(note, ";")) == known)
-      notes_add(&census->notes, "%s", note);
-  }
+// Traces that get the same remark may differ in its details, and one of them says enough.
+static bool is_news(Census *census, const char *remark) {
+  size_t known = pool_count(&census->note_subjects);
+  return pool_intern(&census->note_subjects, remark, strcspn(remark, ";")) == known;
+}
+
+static void add_warnings(Census *census, const Notes *warnings, const char *file) {
+  for (uint32_t i = 0; i < pool_count(warnings); i++)
+    if (is_news(census, pool_text(warnings, i)))
+      notes_add(&census->warnings, "%s: %s", file, pool_text(warnings, i));
+}
+
+static void add_remarks(Census *census, const Remarks *remarks, const char *file) {
+  for (uint32_t i = 0; i < pool_count(&remarks->notes); i++)
+    if (is_news(census, pool_text(&remarks->notes, i)))
+      notes_add(&census->notes, "%s", pool_text(&remarks->notes, i));
+  add_warnings(census, &remarks->warnings, file);
+  add_warnings(census, &remarks->faults, file);
+  if (!census->first_fault && pool_count(&remarks->faults) > 0)
+    census->first_fault = pool_text(&census->warnings, (uint32_t)pool_count(&census->warnings) - 1);
 }
 
 static size_t find_run(Census *census, const CensusEntry *entry) {
@@ -113,7 +120,7 @@ Origin census_add(Census *census, const CensusEntry *entry) {
     pool_intern(&census->steps, (int64_t[]){(int64_t)origin.run, *number}, 2 * sizeof(int64_t));
   census->selected_steps += entry->selected_steps;
   census->found_within |= entry->found_within;
-  add_notes(census, &entry->notes);
+  add_remarks(census, &entry->remarks, origin.file);
   for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
     if (census->oddities.count[oddity] == 0) {
       census->oddities.first_place[oddity] = entry->oddities.first_place[oddity];
@@ -125,6 +132,8 @@ Origin census_add(Census *census, const CensusEntry *entry) {
 }
 
 bool census_check_filters(const Census *census, const TimelineOptions *options, Error *error) {
+  if (options->ranks && census->traces == 0)
+    return fail(error, "no trace has a rank in --ranks %s; tracecsv steps lists them", options->ranks);
   if (options->within && !census->found_within)
     return fail(
         error,
@@ -132,10 +141,14 @@ bool census_check_filters(const Census *census, const TimelineOptions *options, 
         options->within);
   if (options->has_step_range && census->selected_steps == 0)
     return fail(error, "no step is in the range of --steps; tracecsv steps lists them");
+  if (options->step_types && census->selected_steps == 0)
+    return fail(error, "no step has a type in --step-type; tracecsv steps --by type lists them");
   return true;
 }
 
 bool census_check_whole(const Census *census, Error *error) {
+  if (census->first_fault)
+    return fail(error, "%s; record it again", census->first_fault);
   Oddity loss = oddities_first_loss(&census->oddities);
   return loss == ODDITY_COUNT || fail(error, "%s: %s, so it would look faster than it was; record it again",
                                       census->first_file[loss], ODDITY_INFO[loss].description);

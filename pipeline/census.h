@@ -1,7 +1,7 @@
 // What reading finds out about the inputs, apart from their figures.
 #pragma once
 
-#include "analyzers/timeline/timeline.h"
+#include "analyzers/timeline/remarks.h"
 #include "model/summary.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/runs.h"
@@ -18,7 +18,7 @@ typedef struct {
   size_t selected_steps;
   bool found_within;
   Oddities oddities;
-  Notes notes;
+  Remarks remarks;
 } CensusEntry;
 
 // Fails if the trace cannot give the steps that were asked for. With `needs_steps`, having none gets a note.
@@ -40,6 +40,7 @@ typedef struct {
   Oddities oddities;
   const char *first_file[ODDITY_COUNT];
   Notes notes, warnings;
+  const char *first_fault; // one of the warnings, or NULL
 } Census;
 
 // Entries come in the order of the inputs.
@@ -49,7 +50,7 @@ void census_add_workless(Census *census, const CensusEntry *entry);
 bool census_has_ranks_beside(const Census *census, const CensusEntry *entry);
 // Fails if the filters picked nothing from any input.
 bool census_check_filters(const Census *census, const TimelineOptions *options, Error *error);
-// Fails, as a gate must, if an input was cut short or lost events.
+// Fails, as a gate must, if an input was cut short, lost events, or has times that cannot be right.
 bool census_check_whole(const Census *census, Error *error);
 void census_add_warnings(const Census *census, Notes *warnings);
 // Adds the warnings, counts and notes, and marks the result if it is incomplete.

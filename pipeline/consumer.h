@@ -1,15 +1,16 @@
 // What a command does with its inputs: it reduces each to a part, and merges the parts.
 #pragma once
 
-#include "analyzers/timeline/timeline.h"
 #include "model/summary.h"
 #include "parsers/summary/sheet.h"
+#include "pipeline/capture_files.h"
 
 typedef struct {
   TraceNeeds needs;
   TimelineOptions timeline;
-  bool needs_steps; // so a trace that marks none deserves a note
-  unsigned records; // the RECORD_BITs of its plan, which tell what traces it has a use for
+  CaptureFiles *captures; // the intake sets this
+  bool needs_steps;       // so a trace that marks none deserves a note
+  unsigned records;       // the RECORD_BITs of its plan, which tell what traces it has a use for
 
   size_t part_size; // a part starts as zeros
   // These two run on any thread, and may only read the context. The second is NULL if only traces will do.

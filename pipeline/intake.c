@@ -115,8 +115,10 @@ static bool take_sheets(void *context, Sheets *sheets, Error *error) {
     return fail(error,
                 "%s needs a trace, and this is a table of totals; record one with prof.export_chrome_trace()",
                 job->queue->request->command);
-  if (consumer->timeline.within || consumer->timeline.has_step_range)
-    return fail(error, "--within and --steps need a trace, and this is a table of totals");
+  const TimelineOptions *filters = &consumer->timeline;
+  if (filters->within || filters->has_step_range || filters->step_types || filters->ranks)
+    return fail(error,
+                "--within, --steps, --step-type and --ranks need a trace, and this is a table of totals");
   return hand_in(job, piece_of_sheets(consumer, job->input, sheets, error), error);
 }
 
@@ -160,14 +162,25 @@ static size_t share_threads(Queue *queue, size_t threads) {
   return at_once;
 }
 
+static bool prepare(Intake *intake, const Request *request, Error *error) {
+  Consumer *consumer = &intake->consumer;
+  intake->admission = (Admission){.consumer = consumer, .census = &intake->census};
+  selection_needs(&consumer->timeline, &consumer->needs);
+  consumer->captures = &intake->captures;
+  vec_each (path, &request->capture_paths)
+    if (!check_not_output(*path, request, error))
+      return false;
+  return capture_files_read(&intake->captures, &request->capture_paths, &intake->inputs, &consumer->needs,
+                            (unsigned)request->threads, error);
+}
+
 bool intakes_read(Intake *const *intakes, size_t count, const Request *request, Error *error) {
   Queue queue = {.request = request,
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .advanced = PTHREAD_COND_INITIALIZER,
                  .error = error};
   for (size_t i = 0; i < count; i++) {
-    intakes[i]->admission = (Admission){.consumer = &intakes[i]->consumer, .census = &intakes[i]->census};
-    selection_needs(&intakes[i]->consumer.timeline, &intakes[i]->consumer.needs);
+    queue.failed = queue.failed || !prepare(intakes[i], request, error);
     vec_each (input, &intakes[i]->inputs.inputs) {
       vec_push(&queue.jobs, (Job){.queue = &queue, .intake = intakes[i], .input = input});
       if (request->progress)
@@ -187,6 +200,7 @@ bool intakes_read(Intake *const *intakes, size_t count, const Request *request, 
     queue.failed = queue.failed || !admission_finish(&intake->admission, error) ||
                    !census_check_filters(&intake->census, &intake->consumer.timeline, error);
     admission_free(&intake->admission);
+    capture_files_free(&intake->captures);
   }
   return !queue.failed;
 }

@@ -10,7 +10,8 @@ typedef struct {
   InputList inputs;
   Consumer consumer;
   Census census;
-  Admission admission; // while it is read
+  Admission admission; // these two last while it is read
+  CaptureFiles captures;
 } Intake;
 
 // Finds the files that the paths stand for, or standard input if there are none.

@@ -1,5 +1,6 @@
 #include "pipeline/piece.h"
 
+#include "analyzers/timeline/open.h"
 #include "analyzers/timeline/steps.h"
 
 // `member` is the trace's path within an archive, or "".
@@ -33,11 +34,14 @@ static void object(Piece *piece, const Error *reason) {
   *piece->objection = *reason;
 }
 
-static void reduce(Piece *piece, const Consumer *consumer, Trace *trace, unsigned threads) {
+static void reduce(Piece *piece, const Consumer *consumer, const Input *input, Trace *trace,
+                   unsigned threads) {
   Timeline timeline;
   Error error;
   piece->fingerprint = fingerprint_of(trace, piece->entry.label);
-  timeline_init(&timeline, trace, &consumer->timeline, threads);
+  TimelineOptions options = consumer->timeline;
+  options.captures = capture_files_for(consumer->captures, input, trace);
+  timeline_open(&timeline, trace, &options, threads);
   piece->may_be_front_end =
       trace->rank == BLANK && trace->device.count == 0 && timeline_steps(&timeline)->rule != STEPS_MARKED;
   piece->part = memory_zeroed(1, consumer->part_size);
@@ -69,6 +73,8 @@ static bool is_of_use(const Trace *trace, const Consumer *consumer) {
 
 Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace, bool is_first,
                       unsigned threads, Error *error) {
+  if (consumer->timeline.ranks && !ranges_hold(consumer->timeline.ranks, or_zero(trace->rank)))
+    return new_piece(input, trace_text(trace, trace->member));
   Oddity loss = oddities_first_loss(&trace->oddities);
   // A later trace on a pipe that is cut before its first event leaves the earlier ones standing.
   if (!is_of_use(trace, consumer) && loss != ODDITY_COUNT && is_first) {
@@ -79,7 +85,7 @@ Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace
   }
   Piece *piece = new_piece(input, trace_text(trace, trace->member));
   if (is_of_use(trace, consumer))
-    reduce(piece, consumer, trace, threads);
+    reduce(piece, consumer, input, trace, threads);
   else if (loss == ODDITY_COUNT)
     mark_workless(piece, trace);
   piece->entry.oddities = trace->oddities;

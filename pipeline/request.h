@@ -43,6 +43,7 @@ typedef struct Request {
 
   Strings scales; // each REGEX=FACTOR
   const char *classes_path;
+  Strings capture_paths;
 
   const char *output_path; // NULL, or a file that the caller will write, and that must be no input
   Progress *progress;      // may be NULL

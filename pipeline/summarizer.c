@@ -105,6 +105,15 @@ static void release(void *block) {
   table_free(&part->printed);
 }
 
+// Finding steps takes time, which plain sums need not spend.
+static bool depends_on_steps(const Plan *plan, const TimelineOptions *options) {
+  bool depends = plan->records & RECORD_BIT(RECORDS_OF_STEPS) || options->has_step_range ||
+                 options->step_types || options->step_pattern.text || options->steady_steps_only;
+  for (size_t i = 0; i < plan->grouping_count; i++)
+    depends |= dimensions_have(&plan->groupings[i].by, OF_STEPS | OF_PHASES);
+  return depends;
+}
+
 void summarizer_prepare(Summarizer *summarizer, const TimelineOptions *options, bool needs_steps) {
   Consumer *consumer = &summarizer->intake.consumer;
   *consumer = (Consumer){.timeline = *options,
@@ -117,6 +126,7 @@ void summarizer_prepare(Summarizer *summarizer, const TimelineOptions *options, 
                          .merge = merge,
                          .release = release,
                          .context = summarizer};
+  consumer->timeline.only_marked_steps |= !needs_steps && !depends_on_steps(&summarizer->plan, options);
   plan_needs(&summarizer->plan, &consumer->needs);
   for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
     summary_init(&summarizer->of_type[type], &summarizer->plan);

@@ -12,9 +12,40 @@ typedef struct {
   char decimal_mark;
   size_t frame_column, depth_column; // where the first column is shown as an outline; else SIZE_MAX
   Vec(Place) places;
+  const struct Unit **units; // by column
   Buffer cell;
   bool hides_columns;
 } Layout;
+
+typedef struct Unit {
+  const char *suffix;
+  int64_t microseconds;
+} Unit;
+
+static const Unit UNITS[] = {{"_us", 1}, {"_ms", 1000}, {"_s", 1000000}};
+
+// The largest unit in which the column's greatest time still has two digits.
+static const Unit *unit_for(const Table *table, size_t column) {
+  enum { TWO_DIGITS = 10000 };
+  const Column *info = &table->columns.items[column];
+  const Unit *unit = UNITS;
+  for (size_t row = 0;
+       row < table->row_count && info->type == COLUMN_TIME && ends_with(info->name, UNITS->suffix); row++)
+    while (unit + 1 < UNITS + COUNT_OF(UNITS) &&
+           llabs(or_zero(table_row(table, row)[column].number)) >= TWO_DIGITS * unit[1].microseconds)
+      unit++;
+  return unit;
+}
+
+static const char *heading(Layout *layout, size_t column) {
+  layout->cell.count = 0;
+  buffer_add_printable(&layout->cell, layout->table->columns.items[column].name);
+  if (layout->units[column] != UNITS) {
+    layout->cell.count -= strlen(UNITS->suffix);
+    buffer_add(&layout->cell, layout->units[column]->suffix);
+  }
+  return buffer_text(&layout->cell);
+}
 
 static const char *cell_text(Layout *layout, size_t row, size_t column) {
   enum { DEEPEST_INDENT = 40 };
@@ -26,7 +57,11 @@ static const char *cell_text(Layout *layout, size_t row, size_t column) {
                   min_size((size_t)cells[layout->depth_column].number - 1, DEEPEST_INDENT));
     column = layout->frame_column;
   }
-  if (!column_is_text(type))
+  if (type == COLUMN_TIME)
+    add_number_cell(&layout->cell, type,
+                    (Cell){.number = scaled(cells[column].number, 1, layout->units[column]->microseconds)},
+                    layout->decimal_mark);
+  else if (!column_is_text(type))
     add_number_cell(&layout->cell, type, cells[column], layout->decimal_mark);
   else if (cells[column].text)
     buffer_add_printable(&layout->cell, cells[column].text);
@@ -38,12 +73,13 @@ static void measure(Layout *layout, bool drops_empty) {
   size_t count, *shown = table_shown_columns(table, &count);
   for (size_t i = 0; i < count; i++) {
     const Column *column = &table->columns.items[shown[i]];
+    layout->units[shown[i]] = unit_for(table, shown[i]);
     size_t width = 0;
     for (size_t row = 0; row < table->row_count; row++)
       width = max_size(width, text_width(cell_text(layout, row, shown[i]), SIZE_MAX, NULL));
     if (width > 0 || !drops_empty)
       vec_push(&layout->places,
-               (Place){shown[i], max_size(width, text_width(column->name, SIZE_MAX, NULL)),
+               (Place){shown[i], max_size(width, text_width(heading(layout, shown[i]), SIZE_MAX, NULL)),
                        column->type == COLUMN_TEXT, column->visibility == MINOR && table->picked.count == 0});
   }
   free(shown);
@@ -102,15 +138,13 @@ void write_text_table(Output *output, const Table *table) {
                    .frame_column = table->is_outline && output->terminal_width
                                        ? table_find_column(table, slice_of("frame"))
                                        : SIZE_MAX,
-                   .depth_column = table_find_column(table, slice_of("depth"))};
+                   .depth_column = table_find_column(table, slice_of("depth")),
+                   .units = NEW_ZEROED(const Unit *, table->columns.count)};
   measure(&layout, table->picked.count == 0 && table->row_count > 0);
   if (output->terminal_width)
     fit(&layout, output->terminal_width);
-  vec_each (place, &layout.places) {
-    layout.cell.count = 0;
-    buffer_add_printable(&layout.cell, table->columns.items[place->index].name);
-    add_fitted(out, buffer_text(&layout.cell), place, false);
-  }
+  vec_each (place, &layout.places)
+    add_fitted(out, heading(&layout, place->index), place, false);
   end_line(out);
   vec_each (place, &layout.places) {
     buffer_repeat(out, '-', place->width);
@@ -129,4 +163,5 @@ void write_text_table(Output *output, const Table *table) {
     buffer_printf(out, "(Some columns do not fit: choose with --columns, or get all with --format csv.)\n");
   vec_free(&layout.places);
   vec_free(&layout.cell);
+  free(layout.units);
 }

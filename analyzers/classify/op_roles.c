@@ -18,7 +18,8 @@ static const struct {
   const char *names;
   OpInfo info;
 } OPS[] = {
-    {"autograd::engine::evaluate_function: *|torch::autograd::AccumulateGrad|*[a-z]Backward|*[a-z]Backward[0-9]",
+    {"autograd::engine::evaluate_function: "
+     "*|torch::autograd::AccumulateGrad|*[a-z]Backward|*[a-z]Backward[0-9]",
      ONLY(ROLE_BACKWARD)},
     {"torch.distributed.ddp.reducer::copy_bucket_to_grad|FSDP::root_post_backward_callback*",
      ONLY(ROLE_BACKWARD_TAIL)},
@@ -43,7 +44,8 @@ static const struct {
     {"aten::conv_transpose?d", WEIGHTED(LAYER_CONVOLUTION, 0, 1, true)},
     {"aten::conv?d|aten::convolution|aten::_convolution|mkldnn::_convolution_pointwise*",
      WEIGHTED(LAYER_CONVOLUTION, 0, 1, false)},
-    {"*::*attention*|flash_attn*::*|aten::_transformer_encoder_layer_fwd|aten::softmax|aten::_softmax|aten::lstm*|"
+    {"*::*attention*|flash_attn*::*|aten::_transformer_encoder_layer_fwd|aten::softmax|aten::_softmax|aten::"
+     "lstm*|"
      "aten::gru*|aten::rnn_*",
      LAYER(LAYER_ATTENTION)},
     {"aten::*layer_norm|aten::*batch_norm*|aten::*group_norm|aten::*rms_norm|aten::instance_norm|aten::*relu|"

@@ -7,11 +7,15 @@ bool call_is_graph_launch(const char *name) {
 }
 
 bool call_is_launch(const char *name) {
-  return call_is_graph_launch(name) || strstr(name, "LaunchKernel") || strstr(name, "LaunchCooperativeKernel") || strstr(name, "EnqueueKernelLaunch");
+  return call_is_graph_launch(name) || strstr(name, "LaunchKernel") ||
+         strstr(name, "LaunchCooperativeKernel") || strstr(name, "EnqueueKernelLaunch");
 }
 
 Kind kind_of_work_started_by(const char *name) {
-  return call_is_launch(name) ? KIND_KERNEL : strstr(name, "Memcpy") ? KIND_MEMCPY : strstr(name, "Memset") ? KIND_MEMSET : KIND_COUNT;
+  return call_is_launch(name)     ? KIND_KERNEL
+         : strstr(name, "Memcpy") ? KIND_MEMCPY
+         : strstr(name, "Memset") ? KIND_MEMSET
+                                  : KIND_COUNT;
 }
 
 bool call_is_sync(const char *name) {

@@ -1,7 +1,7 @@
 // A record for each device: what it did from its first event to its last, and why it was idle.
+#include "analyzers/timeline/devices.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/activity.h"
-#include "analyzers/timeline/devices.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/selection.h"
 

@@ -6,6 +6,7 @@
 #include "analyzers/timeline/costs.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
+#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/steps.h"
 
 static inline const char *recall(const ValueSource *source, uint32_t id) {
@@ -51,11 +52,11 @@ static const char *shapes_of(ValueSource *source, const Subject *subject) {
 }
 
 static const char *stack_of(ValueSource *source, const Subject *subject) {
-  return innermost_frames(source, subject, source->depth ? source->depth : SIZE_MAX);
+  return innermost_frames(source, subject, source->depth ? source->depth : DEFAULT_STACK_DEPTH);
 }
 
 static const char *path_of(ValueSource *source, const Subject *subject) {
-  return innermost_frames(source, subject, SIZE_MAX);
+  return innermost_frames(source, subject, source->stacks->has_real_names ? 1 : DEFAULT_STACK_DEPTH);
 }
 
 static const char *frame_of(ValueSource *source, const Subject *subject) {
@@ -91,6 +92,19 @@ static const char *step_of(ValueSource *source, const Subject *subject) {
              ? NULL
              : number_text(source, subject->step,
                            timeline_steps(source->timeline)->list.items[subject->step].number);
+}
+
+static const char *step_type_of(ValueSource *source, const Subject *subject) {
+  return subject->step == NONE
+             ? NULL
+             : STEP_TYPE_NAMES[timeline_steps(source->timeline)->list.items[subject->step].type];
+}
+
+static const char *phase_of(ValueSource *source, const Subject *subject) {
+  Timeline *timeline = source->timeline;
+  return PHASE_NAMES[subject->has_moment
+                         ? phases_at(timeline_phases(timeline), subject->moment, &source->hint)
+                         : phase_of_span(timeline, subject->span, &source->hint)];
 }
 
 static const char *rank_of(ValueSource *source, const Subject *subject) {

@@ -10,6 +10,8 @@ typedef struct {
   uint32_t op;           // gives the shapes
   uint32_t device_event; // a row of `Trace.device`
   uint32_t step;         // needed only for dimensions OF_STEPS
+  bool has_moment;       // which gives the phase, in place of the span
+  int64_t moment;
 } Subject;
 
 // One dimension's values in one trace.
@@ -19,6 +21,7 @@ typedef struct ValueSource {
   size_t depth;            // of BY_STACK
   const Stacks *stacks;    // if the dimension NESTS
   Vec(const char *) known; // by an id that `value_of` chooses
+  size_t hint;
   Pool texts;
   Buffer text;
 } ValueSource;

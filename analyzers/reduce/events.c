@@ -25,7 +25,7 @@ typedef struct {
   uint32_t *row_of_span; // NONE for a span that is not selected
   Charges charges;       // those that are in no total yet
   QuietCounter *quiet;   // or NULL
-  bool has_device_memory;
+  bool is_by_phase, has_device_memory;
 } Counter;
 
 static inline int64_t *figures_of(const Counter *counter, uint32_t row) {
@@ -139,7 +139,7 @@ static void count_device(Counter *counter) {
   for (uint32_t event = 0; event < device->count; event++) {
     if (!is_selected(counter->selection->device_events, event))
       continue;
-    Subject subject = subject_of_work(finder, event, counter->launches->launch[event]);
+    Subject subject = subject_of_work(finder, event, launch_site(counter->launches, event));
     uint32_t owner = counter->launches->owner[event];
     int64_t duration = device->duration[event];
     count_call(counter, work_row(counter, subject), FIGURE_DEVICE_TOTAL, duration);
@@ -186,19 +186,21 @@ static void count_memory(Counter *counter, bool on_device) {
 
 static uint32_t wall_row(Counter *counter, const WallCharge *charge) {
   RowFinder *finder = counter->finder;
-  uint32_t step = finder->steps ? charge->step : NONE, span = charge->span;
+  Subject subject = subject_of_charge(charge);
+  uint32_t span = charge->span;
   if (charge->device_event != NONE) {
     span = counter->launches->owner[charge->device_event];
     if (span == NONE || counter->trace->host.kind[span] != KIND_OP || counter->details & WITH_WALL_TO_KERNELS)
-      return work_row(counter, (Subject){charge->span, NONE, charge->device_event, step});
+      return work_row(counter, subject);
   }
   if (span == NONE)
-    return row_finder_find_special(finder, IDLE_NAME, (Subject){NONE, NONE, NONE, step});
-  if (counter->row_of_span[span] != NONE &&
-      row_finder_step_at(finder, counter->trace->host.start[span]) == step)
+    return row_finder_find_special(finder, IDLE_NAME, subject);
+  if (counter->row_of_span[span] != NONE && !counter->is_by_phase &&
+      (!finder->steps || row_finder_step_at(finder, counter->trace->host.start[span]) == charge->step))
     return counter->row_of_span[span];
-  span = counter->nesting->is_folded[span] ? counter->nesting->parent[span] : span;
-  return span_row(counter, (Subject){span, span, NONE, step});
+  subject.span = subject.op = counter->nesting->is_folded[span] ? counter->nesting->parent[span] : span;
+  subject.device_event = NONE;
+  return span_row(counter, subject);
 }
 
 static void charge_wall(void *context, const WallCharge *charge) {
@@ -234,7 +236,7 @@ static void count_flops(Counter *counter) {
 static void mark_recorded(const Counter *counter) {
   const Trace *trace = counter->trace;
   Breakdown *breakdown = counter->finder->breakdown;
-  bool has_memory = counter->details & WITH_MEMORY && trace->settings & SETTING_MEMORY;
+  bool has_memory = counter->details & WITH_MEMORY && trace->memory.count > 0;
   unsigned on_all = FIGURE_BIT(FIGURE_CALLS) | (counter->details & WITH_WALL ? FIGURE_BIT(FIGURE_WALL) : 0);
   unsigned on_host = FIGURE_BIT(FIGURE_SELF_CPU) | FIGURE_BIT(FIGURE_CPU_TOTAL);
   if (trace->device.count > 0)
@@ -257,6 +259,7 @@ bool count_events(RowFinder *finder, Error *error) {
   Timeline *timeline = finder->timeline;
   Counter counter = {
       .finder = finder, .trace = timeline->trace, .details = finder->breakdown->grouping.details};
+  counter.is_by_phase = breakdown_is_by(finder->breakdown, BY_PHASE);
   counter.launches = timeline_launches(timeline);
   counter.nesting = timeline_nesting(timeline);
   counter.selection = timeline_selection(timeline);

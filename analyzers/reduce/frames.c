@@ -138,8 +138,7 @@ static void count_memory(Counter *counter) {
 
 static void charge_wall(void *context, const WallCharge *charge) {
   Counter *counter = context;
-  Subject subject = {charge->span, charge->device_event == NONE ? charge->span : NONE, charge->device_event,
-                     charge->step};
+  Subject subject = subject_of_charge(charge);
   if (charge->span != NONE)
     spread(counter, subject, charge->from, charge->to, FIGURE_WALL);
   else

@@ -24,7 +24,7 @@ bool count_kernels(RowFinder *finder, Error *error) {
     if (!is_selected(selected, event))
       continue;
     uint32_t launch = launches->launch[event];
-    Subject subject = subject_of_work(finder, event, launch);
+    Subject subject = subject_of_work(finder, event, launch_site(launches, event));
     subject.op = launches->owner[event];
     Row *row =
         row_finder_row(finder, row_finder_find(finder, device->kind[event], device->name[event], subject));

@@ -2,6 +2,7 @@
 
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/costs.h"
+#include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
 #include "analyzers/timeline/wall.h"
@@ -54,6 +55,31 @@ void plan_needs(const Plan *plan, TraceNeeds *needs) {
       RECORDERS[type].needs(needs);
 }
 
+// Of the selected step with the median amount of input, so that a short last batch does not stand for all.
+static void add_workload(Timeline *timeline, Summary *summary, TraceFacts *facts) {
+  const Steps *steps = timeline_steps(timeline);
+  const bool *selected = timeline_selection(timeline)->steps;
+  int64_t *amounts = NEW_ARRAY(int64_t, steps->list.count);
+  Rows candidates = {0};
+  for (uint32_t i = 0; i < steps->list.count; i++) {
+    amounts[i] = max_i64(steps->list.items[i].tokens, steps->list.items[i].batch_size);
+    if (is_selected(selected, i))
+      vec_push(&candidates, i);
+  }
+  sort_rows_by(candidates.items, candidates.count, amounts);
+  if (candidates.count > 0) {
+    const Trace *trace = timeline->trace;
+    const Step *step = &steps->list.items[candidates.items[candidates.count / 2]];
+    facts->batch_size = step->batch_size;
+    facts->tokens = step->tokens;
+    if (step->first_op != NONE)
+      facts->shapes =
+          pool_keep(&summary->texts, trace_arg_text(trace, &trace->host, ARG_SHAPES, step->first_op));
+  }
+  free(amounts);
+  vec_free(&candidates);
+}
+
 static void add_facts(Timeline *timeline, Summary *summary) {
   const Trace *trace = timeline->trace;
   TraceFacts *facts = summary_add_trace(summary);
@@ -63,11 +89,13 @@ static void add_facts(Timeline *timeline, Summary *summary) {
       trace->device_name ? pool_keep(&summary->texts, trace_text(trace, trace->device_name)) : NULL;
   facts->settings = trace->settings;
   facts->has_device = trace->device.count > 0;
+  facts->has_launches = timeline_launches(timeline)->kernel_launches.count > 0;
   facts->has_memory = trace->memory.count > 0;
   facts->marks_steps = timeline_steps(timeline)->are_marked;
   facts->step_rule = timeline_steps(timeline)->rule;
   facts->step_count = (int64_t)timeline_selection(timeline)->step_count;
   facts->elapsed = timeline_selection(timeline)->elapsed;
+  add_workload(timeline, summary, facts);
 }
 
 static bool fill_breakdown(Timeline *timeline, Breakdown *breakdown, Error *error) {

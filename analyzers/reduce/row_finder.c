@@ -15,7 +15,7 @@ bool row_finder_init(RowFinder *finder, Timeline *timeline, Breakdown *breakdown
     finder->step_of_work = timeline_windows(timeline)->step_of_work;
   }
   row_finder_set_item_count(finder, (finder->names->count + SPECIAL_NAME_COUNT) * KIND_COUNT);
-  row_finder_variant_slowly(finder, &(Subject){NONE, NONE, NONE, NONE});
+  row_finder_variant_slowly(finder, &(Subject){NONE, NONE, NONE, NONE, false, 0});
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include "analyzers/reduce/dimension_values.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/wall.h"
 #include "analyzers/timeline/windows.h"
 #include "base/sort.h"
 
@@ -44,15 +45,24 @@ static inline uint32_t row_finder_step_at(RowFinder *finder, int64_t time) {
 }
 
 static inline Subject subject_at(RowFinder *finder, int64_t time) {
-  return (Subject){NONE, NONE, NONE, row_finder_step_at(finder, time)};
+  return (Subject){NONE, NONE, NONE, row_finder_step_at(finder, time), true, time};
 }
 
 static inline Subject subject_of_span(RowFinder *finder, uint32_t span) {
-  return (Subject){span, span, NONE, row_finder_step_at(finder, finder->timeline->trace->host.start[span])};
+  return (Subject){span,  span, NONE, row_finder_step_at(finder, finder->timeline->trace->host.start[span]),
+                   false, 0};
 }
 
 static inline Subject subject_of_work(const RowFinder *finder, uint32_t device_event, uint32_t launch) {
-  return (Subject){launch, NONE, device_event, finder->steps ? finder->step_of_work[device_event] : NONE};
+  return (Subject){launch, NONE, device_event, finder->steps ? finder->step_of_work[device_event] : NONE,
+                   false,  0};
+}
+
+// While the device is idle, wall time is in the phase of its moment, whichever span is open.
+static inline Subject subject_of_charge(const WallCharge *charge) {
+  bool is_idle = charge->device_event == NONE;
+  return (Subject){charge->span, is_idle ? charge->span : NONE, charge->device_event, charge->step, is_idle,
+                   charge->from};
 }
 
 uint32_t row_finder_variant_slowly(RowFinder *finder, const Subject *subject);

@@ -3,9 +3,12 @@
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/collectives_on_host.h"
+#include "analyzers/timeline/devices.h"
 #include "analyzers/timeline/launches.h"
+#include "analyzers/timeline/lost_work.h"
 #include "analyzers/timeline/memory_levels.h"
 #include "analyzers/timeline/nesting.h"
+#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/selection.h"
 
 #include <assert.h>
@@ -18,19 +21,63 @@ void step_records_needs(TraceNeeds *needs) {
   memory_levels_needs(needs);
 }
 
-static void split_windows(Timeline *timeline, const Steps *steps, StepFigures *figures) {
-  const BusyList *busy = &timeline_activity(timeline)->busy;
-  const Window *windows = timeline_windows(timeline)->of_step;
-  for (size_t i = 0, next = 0; i < steps->list.count; i++) {
+static void add_busy_time(const BusyList *busy, const Window *windows, size_t count, StepFigures *figures) {
+  for (size_t i = 0, next = 0; i < count; i++) {
     int64_t time[WORK_TYPE_COUNT] = {0}, *value = figures[i].value;
     activity_add_window(busy, windows[i].start, windows[i].end, &next, time);
-    value[STEP_COMPUTE] = time[WORK_COMPUTE];
-    value[STEP_EXPOSED_COMM] = time[WORK_COMMUNICATION];
-    value[STEP_EXPOSED_COPY] = time[WORK_COPY];
-    value[STEP_DEVICE_BUSY] = time[WORK_COMPUTE] + time[WORK_COMMUNICATION] + time[WORK_COPY];
+    add_recorded(&value[STEP_COMPUTE], time[WORK_COMPUTE]);
+    add_recorded(&value[STEP_EXPOSED_COMM], time[WORK_COMMUNICATION]);
+    add_recorded(&value[STEP_EXPOSED_COPY], time[WORK_COPY]);
+  }
+}
+
+// Several devices give their mean: in their union, one's compute would hide another's idle time.
+static void split_windows(Timeline *timeline, const Steps *steps, StepFigures *figures) {
+  const Trace *trace = timeline->trace;
+  const Activity *activity = timeline_activity(timeline);
+  const Window *windows = timeline_windows(timeline)->of_step;
+  DeviceRows devices = rows_of_each_device(trace, NULL);
+  drop_unused_devices(trace, &devices);
+  vec_each (rows, &devices) {
+    bool is_all = rows->count == trace->device.count;
+    BusyList own =
+        is_all ? (BusyList){0} : activity_of_rows(&trace->device, activity->type, rows->items, rows->count);
+    add_busy_time(is_all ? &activity->busy : &own, windows, steps->list.count, figures);
+    vec_free(&own);
+  }
+  for (size_t i = 0; i < steps->list.count; i++) {
+    int64_t *value = figures[i].value;
+    value[STEP_DEVICE_BUSY] = 0;
+    for (StepColumn part = STEP_COMPUTE; part <= STEP_EXPOSED_COPY; part++)
+      value[STEP_DEVICE_BUSY] += value[part] /= (int64_t)devices.count;
     value[STEP_IDLE] = value[STEP_WALL] - value[STEP_DEVICE_BUSY];
     assert(value[STEP_IDLE] >= 0);
     value[STEP_LAUNCHES] = value[STEP_SYNCS] = value[STEP_COPIED_BYTES] = 0;
+  }
+  device_rows_free(&devices);
+}
+
+// As wall time is charged: to the phase that launched the running work, or else to the host's.
+static void split_into_phases(Timeline *timeline, const Steps *steps, StepFigures *figures) {
+  const Phases *phases = timeline_phases(timeline);
+  const Launches *launches = timeline_launches(timeline);
+  const Window *windows = timeline_windows(timeline)->of_step;
+  const BusyList *busy = &timeline_activity(timeline)->busy;
+  size_t next = 0, host_hint = 0, launch_hint = 0;
+  for (size_t i = 0; i < steps->list.count && phases->count > 1; i++) {
+    int64_t *time = &figures[i].value[STEP_DATA];
+    memset(time, 0, PHASE_COUNT * sizeof *time);
+    for (int64_t now = windows[i].start, until; now < windows[i].end; now = until) {
+      while (next < busy->count && busy->items[next].to <= now)
+        next++;
+      const Busy *work = next < busy->count ? &busy->items[next] : NULL;
+      bool is_busy = work && work->from <= now;
+      until = is_busy ? work->to
+                      : min_i64(work ? work->from : INT64_MAX, phases_next_change(phases, now, &host_hint));
+      until = min_i64(until, windows[i].end);
+      time[is_busy ? phase_of_span(timeline, launch_site(launches, work->event), &launch_hint)
+                   : phases_at(phases, now, &host_hint)] += until - now;
+    }
   }
 }
 
@@ -103,7 +150,11 @@ static StepFigures *figures_of_steps(Timeline *timeline) {
       figures[i].value[column] = BLANK;
     figures[i].value[STEP_WALL] = windows[i].end - windows[i].start;
     figures[i].value[STEP_CPU] = steps->list.items[i].end - steps->list.items[i].start;
+    figures[i].value[STEP_BATCH_SIZE] = steps->list.items[i].batch_size;
+    figures[i].value[STEP_TOKENS] = steps->list.items[i].tokens;
   }
+  if (!timeline->options->only_marked_steps)
+    split_into_phases(timeline, steps, figures);
   if (timeline->trace->device.count > 0) {
     split_windows(timeline, steps, figures);
     count_launches(timeline, figures);
@@ -138,6 +189,8 @@ void add_step_records(Timeline *timeline, Summary *summary) {
     Cell *record = summary_add_record(summary, RECORDS_OF_STEPS);
     record[STEP_RANK].number = timeline->trace->rank;
     record[STEP_NUMBER].number = steps->list.items[i].number;
+    record[STEP_TYPE].text = STEP_TYPE_NAMES[steps->list.items[i].type];
+    record[STEP_LEFT_OUT].text = UNSTEADINESS_NAMES[step_unsteadiness(timeline, i)];
     for (StepColumn column = 0; column < STEP_COLUMN_COUNT; column++) {
       if (step_column_is_figure(column)) {
         record[column].number = figures[i].value[column];

@@ -55,5 +55,6 @@ Spread spread_of(int64_t *values, size_t count) {
     spread.stddev = llroundl(sqrtl(squares / (long double)(count - 1)));
   spread.median = percentile(values, count, 50, &spread);
   spread.p95 = percentile(values, count, 95, &spread);
+  spread.p99 = percentile(values, count, 99, &spread);
   return spread;
 }

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 typedef struct {
-  int64_t min, median, p95, max, stddev;
+  int64_t min, median, p95, p99, max, stddev;
 } Spread;
 
 // Reorders the values, of which there must be some. Percentiles interpolate between neighbours, and the

@@ -170,6 +170,10 @@ static bool tabulate(const Tabulation *job, Error *error) {
     table->columns.items[STACKS_SELF_WALL].visibility = table->columns.items[STACKS_WALL].visibility = SHOWN;
   table->weight = COLUMNS[metric].name;
   add_outline(table, frames->grouping.by.count > 0 ? &regrouped : frames, FIGURE_OF_COLUMN[metric + 1]);
+  for (size_t row = 0; row < table->row_count && !job->query->depth; row++)
+    if (table_row(table, row)[STACKS_DEPTH].number == DEFAULT_STACK_DEPTH)
+      notes_add(job->notes, "frames deeper than %d count for their ancestor; --depth shows more",
+                DEFAULT_STACK_DEPTH);
   breakdown_free(&regrouped);
   return true;
 }

@@ -7,13 +7,18 @@ bool query_names_column(const Query *query, const char *column) {
 
 void plan_rows(const Query *query, Grouping grouping, Plan *plan) {
   plan_add(plan, grouping);
-  if (query->per_step && dimensions_contain(&grouping.by, BY_STEP))
+  if (query->per_step && dimensions_have(&grouping.by, OF_STEPS))
     plan->records |= RECORD_BIT(RECORDS_OF_STEPS);
 }
 
 bool require_device(const Summary *summary, Error *error) {
-  return summary_has_device(summary) ||
-         fail(error,
+  if (summary_has_device(summary))
+    return true;
+  vec_each (facts, &summary->traces)
+    if (facts->has_launches)
+      return fail(
+          error, "the trace has launches, but the profiler lost all of their device events; record it again");
+  return fail(error,
               "the trace has no device events: there was no GPU, or ProfilerActivity.CUDA was not recorded");
 }
 
@@ -33,13 +38,19 @@ static const char *number_text(char *text, int64_t number) {
   return number == BLANK ? NULL : text;
 }
 
-static void count_steps(Breakdown *counts, const TraceFacts *facts, int64_t number, int64_t count) {
+uint32_t find_row_of_steps(Breakdown *groups, const TraceFacts *facts, const Cell *step) {
   char texts[3][NUMBER_TEXT_SIZE];
-  RowKey key = {.values = {[BY_STEP] = number_text(texts[0], number),
-                           [BY_RANK] = number_text(texts[1], facts->rank),
-                           [BY_RUN] = number_text(texts[2], (int64_t)facts->origin.run + 1),
-                           [BY_FILE] = facts->origin.file}};
-  add_recorded(&breakdown_row(counts, &key)->figures[FIGURE_CALLS], count);
+  return breakdown_find(
+      groups, &(RowKey){.values = {[BY_STEP] = number_text(texts[0], step ? step[STEP_NUMBER].number : BLANK),
+                                   [BY_STEP_TYPE] = step ? step[STEP_TYPE].text : NULL,
+                                   [BY_RANK] = number_text(texts[1], facts->rank),
+                                   [BY_RUN] = number_text(texts[2], (int64_t)facts->origin.run + 1),
+                                   [BY_FILE] = facts->origin.file}});
+}
+
+static void count_steps(Breakdown *counts, const TraceFacts *facts, const Cell *step) {
+  uint32_t row = find_row_of_steps(counts, facts, step);
+  add_recorded(&counts->rows.items[row].figures[FIGURE_CALLS], step ? 1 : facts->step_count);
 }
 
 void divide_by_steps(const Tabulation *job, Breakdown *breakdown) {
@@ -47,16 +58,16 @@ void divide_by_steps(const Tabulation *job, Breakdown *breakdown) {
     return;
   Breakdown counts = {0};
   for (Dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++)
-    if (breakdown_is_by(breakdown, dimension) && (dimension == BY_STEP || dimension_is(dimension, OF_TRACE)))
+    if (breakdown_is_by(breakdown, dimension) && dimension_is(dimension, OF_STEPS | OF_TRACE))
       dimensions_add(&counts.grouping.by, dimension);
   const Table *steps = &job->summary->records[RECORDS_OF_STEPS];
-  if (breakdown_is_by(&counts, BY_STEP))
+  if (dimensions_have(&counts.grouping.by, OF_STEPS))
     for (size_t i = 0; i < steps->row_count; i++)
       count_steps(&counts, summary_trace_of(job->summary, RECORDS_OF_STEPS, table_row(steps, i)),
-                  table_row(steps, i)[STEP_NUMBER].number, 1);
+                  table_row(steps, i));
   else
     vec_each (facts, &job->summary->traces)
-      count_steps(&counts, facts, BLANK, facts->step_count);
+      count_steps(&counts, facts, NULL);
   for (size_t i = 0; i < breakdown->rows.count; i++) {
     RowKey key = breakdown_key(breakdown, i), wanted = {0};
     memcpy(wanted.values, key.values, sizeof key.values);

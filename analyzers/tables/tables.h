@@ -13,6 +13,7 @@ typedef struct {
   const char *columns, *sort; // so that costly columns are worked out only if they are named
   size_t depth;               // 0 for all
   bool per_step, as_timeline;
+  bool is_for_reading;           // so the rows that hold time themselves come first
   double peak_tflops, peak_gbps; // 0 if not given
 } Query;
 
@@ -45,6 +46,8 @@ void add_dimension_columns(Table *table, const Dimensions *dimensions, size_t sk
 void set_dimension_cells(Table *table, Cell *first, const Dimensions *dimensions, size_t skipped,
                          const RowKey *key);
 
+// The row of `groups` for a step's record, or for all of a trace's steps if that is NULL.
+uint32_t find_row_of_steps(Breakdown *groups, const TraceFacts *facts, const Cell *step);
 // With --per-step, divides each row by the number of steps that it covers: those of its own rank, say.
 void divide_by_steps(const Tabulation *job, Breakdown *breakdown);
 

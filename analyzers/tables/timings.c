@@ -2,6 +2,7 @@
 #include "analyzers/classify/kernel_names.h"
 #include "analyzers/tables/durations.h"
 #include "analyzers/tables/tables.h"
+#include "base/sort.h"
 
 static bool plan_timings(const Query *query, Plan *plan, Error *error) {
   Split split;
@@ -23,7 +24,7 @@ static bool plan_timings(const Query *query, Plan *plan, Error *error) {
 static void derive_statistics(Row *row) {
   if (row->trace_parts == 0)
     return;
-  Spread spread = {BLANK, BLANK, BLANK, BLANK, BLANK};
+  Spread spread = {BLANK, BLANK, BLANK, BLANK, BLANK, BLANK};
   if (row->durations.count > 0 && row->table_parts == 0)
     spread = spread_of(row->durations.items, row->durations.count);
   row->figures[FIGURE_MIN] = spread.min;
@@ -92,6 +93,30 @@ static void sort(Table *table, const Dimensions *by) {
   vec_free(&order);
 }
 
+// Rows go by what they hold themselves, on the host or the device. A step holds only the time between its
+// ops.
+static void lead_with_own_time(const Tabulation *job, size_t first_figure, int64_t host_time) {
+  enum { WORTH_A_NOTE = 1000 }; // hundredths of a percent
+  Table *table = job->table;
+  int64_t *order_by = NEW_ARRAY(int64_t, table->row_count), between_ops = 0;
+  for (size_t i = 0; i < table->row_count; i++) {
+    const Cell *row = table_row(table, i), *figures = row + first_figure;
+    bool is_step = compare_text(row[TIMINGS_NAME].text, STEP_ROW) == 0;
+    order_by[i] =
+        is_step ? 0 : -or_zero(max_i64(figures[FIGURE_SELF_CPU].number, figures[FIGURE_SELF_DEVICE].number));
+    add_recorded(&between_ops, is_step ? figures[FIGURE_SELF_CPU].number : 0);
+  }
+  uint32_t *rows = rows_in_order(table->row_count);
+  sort_rows_by(rows, table->row_count, order_by);
+  table_reorder(table, rows);
+  if (percent_of(between_ops, host_time) >= WORTH_A_NOTE)
+    notes_add(job->notes,
+              "%.0f%% of the host's time is between ops, as in Python code; its row, further down, is %s",
+              (double)percent_of(between_ops, host_time) / 100, STEP_ROW);
+  free(rows);
+  free(order_by);
+}
+
 static bool tabulate(const Tabulation *job, Error *error) {
   (void)error;
   Breakdown *breakdown = job->breakdowns;
@@ -119,6 +144,8 @@ static bool tabulate(const Tabulation *job, Error *error) {
   breakdown_free(breakdown); // before the sort, which needs as much memory again
   breakdown->totals = totals;
   sort(table, by);
+  if (job->query->is_for_reading && !job->query->sort && !dimensions_contain(by, BY_TABLE))
+    lead_with_own_time(job, first_figure, totals.self_cpu);
   return true;
 }
 

@@ -82,8 +82,10 @@ static void set_stack(Recorder *recorder, uint32_t span, uint32_t row) {
   if (recorder->stacks->node[row] == EMPTY_STACK)
     return;
   recorder->reversed.count = 0;
-  buffer_add_reversed(&recorder->reversed,
-                      stack_tree_text(&recorder->stacks->tree, recorder->stacks->node[row], SIZE_MAX, &recorder->forward), ';');
+  buffer_add_reversed(
+      &recorder->reversed,
+      stack_tree_text(&recorder->stacks->tree, recorder->stacks->node[row], SIZE_MAX, &recorder->forward),
+      ';');
   events_set_arg(&recorder->captures->spans, ARG_CALL_STACK, span,
                  pool_intern_slice(&recorder->captures->texts, buffer_slice(&recorder->reversed)));
 }
@@ -93,8 +95,9 @@ static uint32_t add_span(Recorder *recorder, uint32_t row, uint32_t parent) {
   Events *spans = &recorder->captures->spans;
   uint32_t span = (uint32_t)events_add(spans);
   events_copy_row(spans, span, host, row);
-  spans->name[span] = host->kind[row] == KIND_RUNTIME ? pool_intern_text(&recorder->captures->texts, CAPTURED_LAUNCH)
-                                                      : keep_text(recorder, host->name[row]);
+  spans->name[span] = host->kind[row] == KIND_RUNTIME
+                          ? pool_intern_text(&recorder->captures->texts, CAPTURED_LAUNCH)
+                          : keep_text(recorder, host->name[row]);
   for (Arg arg = ARG_FIRST_TEXT; arg < ARG_LIMIT; arg++)
     if (events_arg(spans, arg, span) != BLANK)
       spans->args[arg][span] = keep_text(recorder, spans->args[arg][span]);
@@ -109,7 +112,8 @@ static uint32_t add_spans_around(Recorder *recorder, uint32_t call, int64_t capt
   uint32_t row = recorder->parent[call];
   if (row == NONE || host->kind[row] != KIND_OP || host->start[row] < capture_start)
     row = call;
-  for (; row != NONE && host->start[row] >= capture_start && !recorder->span_of_row[row]; row = recorder->parent[row])
+  for (; row != NONE && host->start[row] >= capture_start && !recorder->span_of_row[row];
+       row = recorder->parent[row])
     vec_push(&recorder->path, row);
   uint32_t span = row != NONE && host->start[row] >= capture_start ? recorder->span_of_row[row] - 1 : NONE;
   while (recorder->path.count > 0) {
@@ -138,13 +142,16 @@ static void finish_graph(Captures *captures, CapturedGraph graph) {
   graph.launch_count = (uint32_t)captures->launches.count - graph.first_launch;
   graph.span_count = (uint32_t)captures->spans.count - graph.first_span;
   uint64_t stacks = 0;
-  for (const CapturedLaunch *launch = captures->launches.items + graph.first_launch; launch <= &vec_last(&captures->launches); launch++)
-    graph.ops = hash_mix(hash_mix(graph.ops, launch->span - graph.first_span), (uint64_t)launch->kernel * KIND_COUNT + launch->kind);
+  for (const CapturedLaunch *launch = captures->launches.items + graph.first_launch;
+       launch <= &vec_last(&captures->launches); launch++)
+    graph.ops = hash_mix(hash_mix(graph.ops, launch->span - graph.first_span),
+                         (uint64_t)launch->kernel * KIND_COUNT + launch->kind);
   for (size_t span = graph.first_span; span < captures->spans.count; span++) {
     graph.ops = hash_mix(graph.ops, captures->spans.name[span]);
     stacks = hash_mix(stacks, (uint64_t)events_arg(&captures->spans, ARG_CALL_STACK, span));
   }
-  uint32_t known = pool_intern(&captures->identities, (uint64_t[]){graph.ops, stacks, graph.span_count}, 3 * sizeof(uint64_t));
+  uint32_t known = pool_intern(&captures->identities, (uint64_t[]){graph.ops, stacks, graph.span_count},
+                               3 * sizeof(uint64_t));
   if (known == captures->graphs.count) {
     vec_push(&captures->graphs, graph);
     return;
@@ -161,7 +168,8 @@ static bool starts_work(const char *name) {
 static void add_graph(Recorder *recorder, const uint32_t *calls, size_t count, int64_t capture_start) {
   const Trace *trace = recorder->trace;
   Captures *captures = recorder->captures;
-  CapturedGraph graph = {.first_launch = (uint32_t)captures->launches.count, .first_span = (uint32_t)captures->spans.count};
+  CapturedGraph graph = {.first_launch = (uint32_t)captures->launches.count,
+                         .first_span = (uint32_t)captures->spans.count};
   for (const uint32_t *call = calls; call < calls + count; call++) {
     CapturedLaunch launch = {add_spans_around(recorder, *call, capture_start),
                              keep_text(recorder, or_zero(events_arg(&trace->host, ARG_LAUNCH_KERNEL, *call))),
@@ -171,11 +179,11 @@ static void add_graph(Recorder *recorder, const uint32_t *calls, size_t count, i
   finish_graph(captures, graph);
 }
 
-void captures_add(Captures *captures, Timeline *timeline) {
+bool captures_add(Captures *captures, Timeline *timeline) {
   const Trace *trace = timeline->trace;
   CaptureSpans spans = find_capture_spans(trace);
   if (spans.count == 0)
-    return;
+    return false;
   pool_intern_text(&captures->texts, "");
   Recorder recorder = {.captures = captures,
                        .trace = trace,
@@ -183,15 +191,17 @@ void captures_add(Captures *captures, Timeline *timeline) {
                        .stacks = timeline_stacks(timeline, BY_STACK),
                        .span_of_row = NEW_ZEROED(uint32_t, trace->host.count)};
   Rows calls = calls_where(trace, starts_work);
-  size_t next = 0;
+  size_t next = 0, graphs = 0;
   vec_each (span, &spans) {
     while (next < calls.count && trace->host.start[calls.items[next]] < span->first)
       next++;
     size_t first = next;
     while (next < calls.count && trace->host.start[calls.items[next]] <= span->last)
       next++;
-    if (next > first && span->last != INT64_MAX)
+    if (next > first && span->last != INT64_MAX) {
       add_graph(&recorder, calls.items + first, next - first, span->first);
+      graphs++;
+    }
   }
   vec_free(&calls);
   vec_free(&spans);
@@ -199,6 +209,7 @@ void captures_add(Captures *captures, Timeline *timeline) {
   vec_free(&recorder.path);
   vec_free(&recorder.forward);
   vec_free(&recorder.reversed);
+  return graphs > 0;
 }
 
 void captures_free(Captures *captures) {

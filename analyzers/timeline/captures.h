@@ -32,8 +32,8 @@ typedef struct Captures {
 } Captures;
 
 void captures_needs(TraceNeeds *needs);
-// Adds the graphs that were captured in the trace.
-void captures_add(Captures *captures, Timeline *timeline);
+// Adds the graphs that were captured in the trace. False if it has none.
+bool captures_add(Captures *captures, Timeline *timeline);
 void captures_free(Captures *captures);
 
 // The times at which the trace was capturing, in order.

@@ -18,7 +18,8 @@ static size_t count_sooner(Work work, int64_t delay) {
   const Events *device = &work.trace->device;
   size_t count = 0;
   for (size_t event = 0; event < device->count; event++)
-    count += work.launch[event] != NONE && device->start[event] - work.trace->host.start[work.launch[event]] < delay;
+    count += work.launch[event] != NONE &&
+             device->start[event] - work.trace->host.start[work.launch[event]] < delay;
   return count;
 }
 
@@ -58,7 +59,8 @@ static int64_t overrun_of_syncs(Work work) {
   for (size_t event = 0, next = 0; event < device->count && syncs.items; event++) {
     if (work.launch[event] == NONE)
       continue;
-    next = search_near(next, syncs.count, starts_before, &(Moment){host, syncs.items, host->start[work.launch[event]]});
+    next = search_near(next, syncs.count, starts_before,
+                       &(Moment){host, syncs.items, host->start[work.launch[event]]});
     if (next < syncs.count)
       overrun = max_i64(overrun, events_end(device, event) - events_end(host, syncs.items[next]));
   }
@@ -69,7 +71,8 @@ static int64_t overrun_of_syncs(Work work) {
 
 static Range extent_of(const Events *events, Range extent) {
   for (size_t row = 0; row < events->count; row++)
-    extent = (Range){min_i64(extent.first, events->start[row]), max_i64(extent.last, events_end(events, row))};
+    extent =
+        (Range){min_i64(extent.first, events->start[row]), max_i64(extent.last, events_end(events, row))};
   return extent;
 }
 

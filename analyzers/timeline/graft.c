@@ -3,14 +3,15 @@
 typedef struct {
   Trace *trace;
   const Captures *captures;
-  size_t recorded;        // the rows that the trace had
-  uint32_t *string_of;    // each of the captures' texts, plus one
-  Rows order, parents;    // by the rows to be
+  size_t recorded;     // the rows that the trace had
+  uint32_t *string_of; // each of the captures' texts, plus one
+  Rows order, parents; // by the rows to be
 } Graft;
 
 static uint32_t string_of(const Graft *graft, int64_t text) {
   if (!graft->string_of[text])
-    graft->string_of[text] = pool_intern_slice(&graft->trace->strings, pool_slice(&graft->captures->texts, (uint32_t)text)) + 1;
+    graft->string_of[text] =
+        pool_intern_slice(&graft->trace->strings, pool_slice(&graft->captures->texts, (uint32_t)text)) + 1;
   return graft->string_of[text] - 1;
 }
 
@@ -40,7 +41,8 @@ static void add_ops(Graft *graft, uint32_t call, const CapturedGraph *graph) {
     host->id[row] = BLANK;
     host->thread[row] = host->thread[call];
     host->name[row] = string_of(graft, host->name[row]);
-    for (uint64_t rest = captures->spans.present_args & ~(ARG_BIT(ARG_FIRST_TEXT) - 1); rest; rest &= rest - 1) {
+    for (uint64_t rest = captures->spans.present_args & ~(ARG_BIT(ARG_FIRST_TEXT) - 1); rest;
+         rest &= rest - 1) {
       int64_t *values = host->args[__builtin_ctzll(rest)];
       if (values && values[row] != BLANK)
         values[row] = string_of(graft, values[row]);
@@ -69,7 +71,8 @@ Replays graft_captured_ops(Trace *trace, const Captures *captures, const Pairing
     keep_rows(&graft, &next, replay->call + 1);
     for (uint32_t i = 0; i < replay->event_count; i++)
       replays.owner[pairing->events.items[replay->first_event + i]] =
-          (uint32_t)graft.order.count + captures->launches.items[graph->first_launch + i].span - graph->first_span;
+          (uint32_t)graft.order.count + captures->launches.items[graph->first_launch + i].span -
+          graph->first_span;
     add_ops(&graft, replay->call, graph);
     replays.joined++;
     replays.has_ambiguous_shapes |= graph->has_ambiguous_shapes;

@@ -86,7 +86,8 @@ static Ranges join_rounds(const Landmarks *landmarks, const Ranges *rounds) {
 static Range sequence_numbers(const Landmarks *landmarks, LandmarkRange range, OpRole role) {
   Range numbers = {INT64_MAX, INT64_MIN};
   for (const Landmark *landmark = range.begin; landmark < range.end; landmark++) {
-    int64_t number = landmark->role == role ? events_arg(&landmarks->trace->host, ARG_SEQUENCE, landmark->row) : -1;
+    int64_t number =
+        landmark->role == role ? events_arg(&landmarks->trace->host, ARG_SEQUENCE, landmark->row) : -1;
     if (number >= 0)
       numbers = (Range){min_i64(numbers.first, number), max_i64(numbers.last, number)};
   }
@@ -118,7 +119,8 @@ static void add_evaluation(const Landmarks *landmarks, LandmarkRange range, Core
 
 // With no loader, evaluation or a roll-out shows as at least twice the usual number of model ops. Adds the
 // surplus, and returns the rest.
-static LandmarkRange add_surplus(const Landmarks *landmarks, LandmarkRange range, size_t usual, Cores *cores) {
+static LandmarkRange add_surplus(const Landmarks *landmarks, LandmarkRange range, size_t usual,
+                                 Cores *cores) {
   size_t count = count_model_ops(range);
   if (usual == 0 || count < 2 * usual)
     return range;
@@ -168,8 +170,9 @@ void find_iterations_by_updates(const Landmarks *landmarks, Cores *cores) {
     LandmarkRange training = add_evaluated_batches(landmarks, *iteration, cores);
     training = add_surplus(landmarks, training, usual_ops, cores);
     vec_push(cores, core_of(training));
-    vec_last(cores).is_partial = (iteration == iterations.items || iteration == &vec_last(&iterations)) &&
-                                 (count_model_ops(training) < usual_ops || count_backward_nodes(training) < usual_nodes);
+    vec_last(cores).is_partial =
+        (iteration == iterations.items || iteration == &vec_last(&iterations)) &&
+        (count_model_ops(training) < usual_ops || count_backward_nodes(training) < usual_nodes);
   }
   if (iterations.count > 0)
     add_last_evaluation(landmarks, (LandmarkRange){vec_last(&iterations).end, all.end}, usual_ops, cores);

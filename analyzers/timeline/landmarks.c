@@ -12,16 +12,16 @@ void landmarks_needs(TraceNeeds *needs) {
 
 // The roles that count for nothing inside a span of each role.
 static unsigned hidden_by(OpRole role) {
-  static const unsigned HIDDEN[] = {
-      [ROLE_FETCH] = ~0U,
-      [ROLE_MODEL] = ROLE_BIT(ROLE_MODEL) | ROLE_BIT(ROLE_SEED) | ROLE_BIT(ROLE_BREAK),
-      [ROLE_COMPILED] = ROLE_BIT(ROLE_COMPILED) | ROLE_BIT(ROLE_BREAK),
-      [ROLE_BACKWARD] = ~0U,
-      [ROLE_BACKWARD_TAIL] = ~0U,
-      [ROLE_UPDATE] = ROLE_BIT(ROLE_UPDATE),
-      [ROLE_ZERO_GRAD] = ~0U,
-      [ROLE_BREAK] = ROLE_BIT(ROLE_BREAK),
-      [ROLE_SERVER_STEP] = ROLE_BIT(ROLE_SERVER_STEP)};
+  static const unsigned HIDDEN[] = {[ROLE_FETCH] = ~0U,
+                                    [ROLE_MODEL] =
+                                        ROLE_BIT(ROLE_MODEL) | ROLE_BIT(ROLE_SEED) | ROLE_BIT(ROLE_BREAK),
+                                    [ROLE_COMPILED] = ROLE_BIT(ROLE_COMPILED) | ROLE_BIT(ROLE_BREAK),
+                                    [ROLE_BACKWARD] = ~0U,
+                                    [ROLE_BACKWARD_TAIL] = ~0U,
+                                    [ROLE_UPDATE] = ROLE_BIT(ROLE_UPDATE),
+                                    [ROLE_ZERO_GRAD] = ~0U,
+                                    [ROLE_BREAK] = ROLE_BIT(ROLE_BREAK),
+                                    [ROLE_SERVER_STEP] = ROLE_BIT(ROLE_SERVER_STEP)};
   return HIDDEN[role];
 }
 
@@ -90,7 +90,8 @@ static ThreadCensus find_main_thread(const Events *host, const LandmarkList *fou
 
 // Another thread's loader only fills a queue. Its model ops count if they are all there are, as under
 // DataParallel.
-static bool belongs_to_loop(const Trace *trace, ThreadCensus main, size_t model_ops, const Landmark *landmark) {
+static bool belongs_to_loop(const Trace *trace, ThreadCensus main, size_t model_ops,
+                            const Landmark *landmark) {
   uint32_t thread = trace->host.thread[landmark->row];
   if (thread == main.thread)
     return true;

@@ -53,14 +53,15 @@ static uint32_t span_around(const Events *host, const uint32_t *parent, uint32_t
   return span;
 }
 
-// Runtime calls and ops are stamped by different clocks, so a call can seem to begin just before its op. Returns
-// the innermost such op, or NONE.
+// Runtime calls and ops are stamped by different clocks, so a call can seem to begin just before its op.
+// Returns the innermost such op, or NONE.
 static uint32_t op_stamped_after(const Events *host, uint32_t call) {
   int64_t latest = host->start[call] + min_i64(host->duration[call] / 2, NESTING_SLACK);
   uint32_t op = NONE;
-  for (uint32_t row = call + 1; row < host->count && host->thread[row] == host->thread[call] &&
-                                host->start[row] <= latest && host->kind[row] != KIND_RUNTIME &&
-                                events_end(host, row) >= events_end(host, call); row++)
+  for (uint32_t row = call + 1;
+       row < host->count && host->thread[row] == host->thread[call] && host->start[row] <= latest &&
+       host->kind[row] != KIND_RUNTIME && events_end(host, row) >= events_end(host, call);
+       row++)
     op = row;
   return op;
 }
@@ -79,7 +80,8 @@ const Launches *timeline_launches(Timeline *timeline) {
   const uint32_t *parent = timeline_nesting(timeline)->parent;
   uint32_t *known = NEW_ZEROED(uint32_t, host->count);
   for (size_t row = 0; row < device->count; row++) {
-    uint32_t call = launches->launch[row], span = timeline->replays.owner ? timeline->replays.owner[row] : NONE;
+    uint32_t call = launches->launch[row],
+             span = timeline->replays.owner ? timeline->replays.owner[row] : NONE;
     if (span == NONE && call != NONE && (span = op_stamped_after(host, call)) == NONE)
       span = span_around(host, parent, call, known);
     launches->owner[row] = span == NONE ? call : span;

@@ -6,8 +6,8 @@
 #include "base/sort.h"
 
 typedef struct {
-  uint32_t *launch; // the runtime call with its correlation id
-  uint32_t *owner;  // the innermost op or annotation around that call, or else the call
+  uint32_t *launch;     // the runtime call with its correlation id
+  uint32_t *owner;      // the innermost op or annotation around that call, or else the call
   Rows kernel_launches; // the rows of `Trace.host` that should each have started a kernel
 } Launches;
 

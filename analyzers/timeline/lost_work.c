@@ -19,7 +19,8 @@ LaunchCount timeline_count_launches(Timeline *timeline, const bool *selected) {
   CaptureSpans capturing = find_capture_spans(timeline->trace);
   LaunchCount count = {0};
   vec_each (call, &launches->kernel_launches) {
-    if ((parent[*call] != NONE && host->kind[parent[*call]] == KIND_RUNTIME) || (selected && !selected[*call]))
+    if ((parent[*call] != NONE && host->kind[parent[*call]] == KIND_RUNTIME) ||
+        (selected && !selected[*call]))
       continue;
     if (has_work[*call] || capture_span_at(&capturing, host->start[*call]) == NONE) {
       count.launches++;

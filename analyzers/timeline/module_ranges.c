@@ -52,7 +52,8 @@ static void add_sharded_modules(const Trace *trace, Events *ranges) {
     while (starts_with(name, FSDP_EXIT) && open.count > 0) {
       uint32_t range = open.items[--open.count];
       if (ranges->thread[range] == host->thread[row] &&
-          strcmp(trace_text(trace, ranges->name[range]) + strlen(FSDP_ENTRY), name + strlen(FSDP_EXIT)) == 0) {
+          strcmp(trace_text(trace, ranges->name[range]) + strlen(FSDP_ENTRY), name + strlen(FSDP_EXIT)) ==
+              0) {
         ranges->duration[range] = events_end(host, row) - ranges->start[range];
         break;
       }

@@ -47,7 +47,7 @@ const Names *timeline_names(Timeline *timeline) {
     if (!timeline->options->only_marked_steps && server_step_parse(name, &served))
       names->label[id] = served.label;
     if (is_numbered || (names->is_step[id] && !is_label_without_star(name, matched_label)))
-      names->label[id] = is_numbered ? "ProfilerStep*" : matched_label;
+      names->label[id] = is_numbered ? STEP_ROW : matched_label;
   }
   return timeline_publish(timeline, &timeline->names, names);
 }

@@ -32,7 +32,8 @@ static inline void add_self_time(void *self, uint32_t span, int64_t from, int64_
 }
 
 static void nest(const Events *table, const uint32_t *given_parent, const Nesting *nesting) {
-  const Events host = {.count = table->count, .start = table->start, .duration = table->duration, .thread = table->thread};
+  const Events host = {
+      .count = table->count, .start = table->start, .duration = table->duration, .thread = table->thread};
   const uint32_t *name = table->name;
   uint32_t *parent = nesting->parent;
   for (uint32_t row = 0, open = NONE; row < host.count; row++) {
@@ -66,7 +67,8 @@ void timeline_walk_self_time(Timeline *timeline, VisitSelfTime *visit, void *con
   const Events *host = &timeline->trace->host;
   const uint32_t *parent = timeline_nesting(timeline)->parent;
   for (uint32_t row = 0; row < host->count; row++)
-    give_out_time(host, parent, row, thread_goes_on(host, row) ? host->start[row + 1] : INT64_MAX, visit, context);
+    give_out_time(host, parent, row, thread_goes_on(host, row) ? host->start[row + 1] : INT64_MAX, visit,
+                  context);
 }
 
 const uint32_t *timeline_memory_owners(Timeline *timeline) {

@@ -23,8 +23,7 @@ void timeline_open(Timeline *timeline, Trace *trace, const TimelineOptions *opti
     return;
   if (trace_has_name(trace, call_is_graph_launch)) {
     Captures own = {0};
-    captures_add(&own, timeline);
-    const Captures *captures = own.graphs.count > 0 ? &own : options->captures;
+    const Captures *captures = captures_add(&own, timeline) ? &own : options->captures;
     if (captures && captures->graphs.count > 0)
       join_graphs(timeline, captures);
     captures_free(&own);

@@ -100,11 +100,12 @@ static bool find_equal_passes(const Sequence *sequence, Cores *cores) {
 static bool repeats_ending(const Sequence *sequence, size_t position, size_t length) {
   const uint64_t *signatures = sequence->signatures.items;
   return position + length <= sequence->ops.count &&
-         memcmp(signatures + position, signatures + sequence->ops.count - length, length * sizeof *signatures) == 0;
+         memcmp(signatures + position, signatures + sequence->ops.count - length,
+                length * sizeof *signatures) == 0;
 }
 
-// Generation ends in equal passes, which each begin with a look-up. What stands between their runs, such as an
-// encoder with the first token's pass, is one step.
+// Generation ends in equal passes, which each begin with a look-up. What stands between their runs, such as
+// an encoder with the first token's pass, is one step.
 static bool find_decoding_passes(const Sequence *sequence, Cores *cores) {
   enum { MOST_LOOK_UPS_IN_A_PASS = 64 };
   size_t count = sequence->ops.count, length = 0, look_ups = 0;

@@ -1,5 +1,5 @@
-// Finds a model's passes in a loop with no loader and no optimizer, by the period of its ops. Layers repeat too,
-// so the period must be exact, weights included, and must not look like a layer's.
+// Finds a model's passes in a loop with no loader and no optimizer, by the period of its ops. Layers repeat
+// too, so the period must be exact, weights included, and must not look like a layer's.
 #pragma once
 
 #include "analyzers/timeline/step_cores.h"

@@ -2,6 +2,7 @@
 
 #include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/landmarks.h"
+#include "analyzers/timeline/names.h"
 #include "analyzers/timeline/steps.h"
 
 // A change overrides those that were expected for its time or later.
@@ -16,9 +17,9 @@ typedef struct {
   Phases *phases;
   const Steps *steps;
   size_t hint;
-  Phase phase;     // of the last landmark that was work
-  int64_t end;     // of that work
-  uint32_t step;   // that it was in
+  Phase phase;   // of the last landmark that was work
+  int64_t end;   // of that work
+  uint32_t step; // that it was in
 } Follower;
 
 // Forward and backward work last until other work begins, unless the step ends first.
@@ -41,7 +42,7 @@ static void end_work(Follower *follower, int64_t time) {
 
 // Clipping and unscaling come between the last backward node and the update, and are the optimizer's.
 static void follow_update(Follower *follower, const Landmark *update) {
-  int64_t start = follower->phase == PHASE_BACKWARD ? follower->end
+  int64_t start = follower->phase == PHASE_BACKWARD  ? follower->end
                   : follower->phase == PHASE_FORWARD ? max_i64(follower->end, update->start)
                                                      : update->start;
   change(follower->phases, min_i64(start, update->end), PHASE_OPTIMIZER);
@@ -94,7 +95,8 @@ const Phases *timeline_phases(Timeline *timeline) {
 
 Phase phase_of_span(Timeline *timeline, uint32_t span, size_t *hint) {
   const Events *host = &timeline->trace->host;
-  if (span == NONE || profiler_step_number(trace_text(timeline->trace, host->name[span])) != BLANK)
+  if (span == NONE ||
+      (timeline_steps(timeline)->rule == STEPS_MARKED && timeline_names(timeline)->is_step[host->name[span]]))
     return PHASE_OTHER;
   return phases_at(timeline_phases(timeline), host->start[span] + host->duration[span] / 2, hint);
 }
@@ -112,4 +114,9 @@ static inline bool has_happened(const void *context, size_t change) {
 Phase phases_at(const Phases *phases, int64_t time, size_t *hint) {
   *hint = search_near(*hint, phases->count, has_happened, &(Moment){phases->items, time});
   return phases->items[*hint - 1].phase;
+}
+
+int64_t phases_next_change(const Phases *phases, int64_t time, size_t *hint) {
+  phases_at(phases, time, hint);
+  return *hint < phases->count ? phases->items[*hint].start : INT64_MAX;
 }

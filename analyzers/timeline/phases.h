@@ -13,7 +13,9 @@ typedef Vec(PhaseChange) Phases;
 
 const Phases *timeline_phases(Timeline *timeline);
 
-// Leaves in `hint` the position of the next change, which also speeds up a series of calls; start it at 0.
+// `hint` speeds up a series of calls; start it at 0.
 Phase phases_at(const Phases *phases, int64_t time, size_t *hint);
+// When the phase at that time ends.
+int64_t phases_next_change(const Phases *phases, int64_t time, size_t *hint);
 // The phase at the span's middle. A ProfilerStep is in none of its own, and nor is NONE.
 Phase phase_of_span(Timeline *timeline, uint32_t span, size_t *hint);

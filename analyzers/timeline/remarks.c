@@ -30,9 +30,11 @@ static void remark_on_durations(const Trace *trace, Remarks *remarks) {
   for (size_t event = 0; event < trace->device.count; event++) {
     if (is_absurd(trace, event, host_end)) {
       notes_add(&remarks->faults,
-                "a kernel's duration cannot be right, so device times are too high; %.80s lasts %.0f ms, long after "
+                "a kernel's duration cannot be right, so device times are too high; %.80s lasts %.0f ms, "
+                "long after "
                 "the work that follows it",
-                trace_text(trace, trace->device.name[event]), (double)trace->device.duration[event] / MILLISECOND);
+                trace_text(trace, trace->device.name[event]),
+                (double)trace->device.duration[event] / MILLISECOND);
       return;
     }
   }
@@ -45,11 +47,13 @@ static void remark_on_device(Timeline *timeline, Remarks *remarks) {
               "the profiler lost kernels, so device times are too low; %jd of %jd launches have no kernel",
               (intmax_t)count.lost, (intmax_t)count.launches);
   if (timeline->clock.shift)
-    notes_add(&remarks->warnings,
-              "the device's clock was off, so its work is moved to fit its launches; it was stamped %.1f ms too %s",
-              (double)llabs(timeline->clock.shift) / MILLISECOND, timeline->clock.shift > 0 ? "early" : "late");
+    notes_add(
+        &remarks->warnings,
+        "the device's clock was off, so its work is moved to fit its launches; it was stamped %.1f ms too %s",
+        (double)llabs(timeline->clock.shift) / MILLISECOND, timeline->clock.shift > 0 ? "early" : "late");
   if (timeline->clock.misplaced)
-    notes_add(&remarks->faults, "device work is stamped long before its launch, so the clock jumped; %zu event%s",
+    notes_add(&remarks->faults,
+              "device work is stamped long before its launch, so the clock jumped; %zu event%s",
               timeline->clock.misplaced, plural(timeline->clock.misplaced));
   if (timeline->trace->device.count > 0)
     remark_on_durations(timeline->trace, remarks);
@@ -58,17 +62,19 @@ static void remark_on_device(Timeline *timeline, Remarks *remarks) {
 static void remark_on_graphs(const Timeline *timeline, Remarks *remarks) {
   const Replays *replays = &timeline->replays;
   if (replays->unmatched > 0)
-    notes_add(&remarks->warnings,
-              "no capture matches some graph launches, so their kernels have no op; %zu of %zu, the first with %zu "
-              "kernels and copies",
-              replays->unmatched, replays->unmatched + replays->joined, replays->size_of_first_unmatched);
+    notes_add(
+        &remarks->warnings,
+        "no capture matches some graph launches, so their kernels have no op; %zu of %zu, the first with %zu "
+        "kernels and copies",
+        replays->unmatched, replays->unmatched + replays->joined, replays->size_of_first_unmatched);
   if (replays->joined > 0)
     notes_add(&remarks->notes, "kernels that a graph replays count for the ops of its capture");
   if (replays->has_ambiguous_shapes)
-    notes_add(&remarks->notes, "several captures fit a graph's launch, so the shapes in which they differ are blank");
+    notes_add(&remarks->notes,
+              "several captures fit a graph's launch, so the shapes in which they differ are blank");
 }
 
-static void remark_on_steps(Timeline *timeline, Remarks *remarks) {
+static void remark_on_steps(Timeline *timeline, bool needs_steps, Remarks *remarks) {
   static const char *const FOUND_BY[STEP_RULE_COUNT] = {[STEPS_OF_SERVER] = "the server's names for them",
                                                         [STEPS_OF_UPDATES] = "the optimizer's updates",
                                                         [STEPS_OF_FETCHES] = "the data loader's batches",
@@ -83,7 +89,7 @@ static void remark_on_steps(Timeline *timeline, Remarks *remarks) {
   if (FOUND_BY[steps->rule])
     notes_add(&remarks->notes, "the trace marks no steps, so they were found by %s; --step-name picks others",
               FOUND_BY[steps->rule]);
-  if (!steps->are_marked) {
+  if (!steps->are_marked && needs_steps) {
     Buffer advice = {0};
     steps_suggest_names(timeline, &advice);
     notes_add(&remarks->notes, "the trace marks no steps and shows no loop, so all of it counts as one; %s",
@@ -94,15 +100,14 @@ static void remark_on_steps(Timeline *timeline, Remarks *remarks) {
     if (selection->left_out & 1U << reason)
       notes_add(&remarks->notes, "%s is left out of means", LEFT_OUT[reason]);
   if (selection->keeps_queued_step)
-    notes_add(&remarks->warnings,
-              "the only step waits for the warm-up's device work, so it looks slower than it is; record more steps");
+    notes_add(&remarks->warnings, "the only step waits for the warm-up's device work, so it looks slower "
+                                  "than it is; record more steps");
 }
 
-void timeline_add_remarks(Timeline *timeline, bool tells_of_steps, Remarks *remarks) {
+void timeline_add_remarks(Timeline *timeline, bool needs_steps, Remarks *remarks) {
   remark_on_device(timeline, remarks);
   remark_on_graphs(timeline, remarks);
-  if (tells_of_steps)
-    remark_on_steps(timeline, remarks);
+  remark_on_steps(timeline, needs_steps, remarks);
 }
 
 void remarks_free(Remarks *remarks) {

@@ -11,8 +11,8 @@ typedef struct {
   Notes notes;
 } Remarks;
 
-// `tells_of_steps` adds how the steps were found, and which are left out.
-void timeline_add_remarks(Timeline *timeline, bool tells_of_steps, Remarks *remarks);
+// With `needs_steps`, having none gets a note.
+void timeline_add_remarks(Timeline *timeline, bool needs_steps, Remarks *remarks);
 void remarks_free(Remarks *remarks);
 
 // Appends advice on --step-name, naming the annotations that repeat.

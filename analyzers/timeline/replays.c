@@ -48,11 +48,13 @@ static bool is_plausible(const Work *work, const CapturedLaunch *launches) {
   size_t products = 0, confirmed = 0;
   for (size_t i = 0; i < work->count;) {
     uint32_t span = launches[i].span;
-    bool multiplies = false, is_product = op_info(pool_text(&captures->texts, captures->spans.name[span])).layer == LAYER_PRODUCT;
+    bool multiplies = false,
+         is_product = op_info(pool_text(&captures->texts, captures->spans.name[span])).layer == LAYER_PRODUCT;
     for (; i < work->count && launches[i].span == span; i++) {
       if (stream[work->events[i]] != stream[work->events[0]])
         return false;
-      multiplies |= is_product && classify_kernel(NULL, kernel_name(work, i), KIND_KERNEL, NULL) == CLASS_GEMM;
+      multiplies |=
+          is_product && classify_kernel(NULL, kernel_name(work, i), KIND_KERNEL, NULL) == CLASS_GEMM;
     }
     products += is_product;
     confirmed += multiplies;
@@ -69,8 +71,9 @@ static bool fits(const Work *work, const CapturedGraph *graph) {
     if (launches[i].kind != KIND_KERNEL)
       continue; // a copy or a memset may run as a kernel
     has_names |= launches[i].kernel != 0;
-    if (launches[i].kernel ? strcmp(pool_text(&work->captures->texts, launches[i].kernel), kernel_name(work, i)) != 0
-                           : work->trace->device.kind[work->events[i]] != KIND_KERNEL)
+    if (launches[i].kernel
+            ? strcmp(pool_text(&work->captures->texts, launches[i].kernel), kernel_name(work, i)) != 0
+            : work->trace->device.kind[work->events[i]] != KIND_KERNEL)
       return false;
   }
   return has_names || (graph->launch_count == work->count && is_plausible(work, launches));

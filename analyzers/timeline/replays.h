@@ -1,4 +1,5 @@
-// Pairs each launch of a graph with its capture: the capture's launches, in order, with the replay's device work.
+// Pairs each launch of a graph with its capture: the capture's launches, in order, with the replay's device
+// work.
 #pragma once
 
 #include "analyzers/timeline/captures.h"

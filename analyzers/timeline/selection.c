@@ -89,8 +89,8 @@ static void select_events(Timeline *timeline, Selection *selection) {
     selection->spans[row] = is_selected(selection->within, row) &&
                             is_selected(selection->steps, steps_at(steps, host->start[row], &hint));
   for (size_t row = 0; row < device->count; row++)
-    selection->device_events[row] =
-        is_selected(selection->within, launch_site(launches, row)) && is_selected(selection->steps, step_of_work[row]);
+    selection->device_events[row] = is_selected(selection->within, launch_site(launches, row)) &&
+                                    is_selected(selection->steps, step_of_work[row]);
 }
 
 const Selection *timeline_selection(Timeline *timeline) {

@@ -9,9 +9,9 @@ typedef struct {
   bool *within; // by row of `Trace.host`, whatever its step
   bool *spans, *device_events;
   size_t step_count;
-  unsigned step_types; // the STEP_TYPE_BITs of those steps
-  int64_t elapsed;     // the sum of their host spans
-  unsigned left_out;   // a bit for each Unsteadiness that some step is left out for
+  unsigned step_types;    // the STEP_TYPE_BITs of those steps
+  int64_t elapsed;        // the sum of their host spans
+  unsigned left_out;      // a bit for each Unsteadiness that some step is left out for
   bool keeps_queued_step; // since there is no other
   bool found_within;
 } Selection;

@@ -62,8 +62,11 @@ static Frame describe_frame(Builder *builder, Slice name, bool is_frame) {
 
 static inline Frame frame_of(Builder *builder, uint32_t string) {
   if (!builder->frames[string].is_known)
-    builder->frames[string] =
-        describe_frame(builder, slice_of(dimension_is(builder->mode, OF_PYTHON) ? trace_text(builder->timeline->trace, string) : timeline_names(builder->timeline)->label[string]), true);
+    builder->frames[string] = describe_frame(builder,
+                                             slice_of(dimension_is(builder->mode, OF_PYTHON)
+                                                          ? trace_text(builder->timeline->trace, string)
+                                                          : timeline_names(builder->timeline)->label[string]),
+                                             true);
   return builder->frames[string];
 }
 

@@ -29,7 +29,8 @@ static void widen_ends(Step *first, Step *last, const Events *host, const Cores 
   }
   bool leads = cores->items[0].ends_step, trails = !vec_last(cores).ends_step;
   if (leads || may_lead)
-    first->start = cores->count == 1 || first->start - earliest <= most ? earliest : first->start - (leads ? gap : 0);
+    first->start =
+        cores->count == 1 || first->start - earliest <= most ? earliest : first->start - (leads ? gap : 0);
   if (trails)
     last->end = cores->count == 1 || latest - last->end <= most ? latest : last->end + gap;
   vec_free(&gaps);

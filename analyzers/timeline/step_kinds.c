@@ -32,7 +32,8 @@ static void add_input(Step *step, Layer layer, const Shape *data) {
 }
 
 // The batch is what the first layer takes, added up over the micro-batches of the first update.
-static void describe_input(const Landmarks *landmarks, const Landmark *first, const Landmark *end, Step *step) {
+static void describe_input(const Landmarks *landmarks, const Landmark *first, const Landmark *end,
+                           Step *step) {
   uint64_t signature = landmark_signature(landmarks, first);
   bool starts_pass = true;
   for (const Landmark *landmark = first; landmark < end && landmark->role != ROLE_UPDATE; landmark++) {
@@ -44,8 +45,8 @@ static void describe_input(const Landmarks *landmarks, const Landmark *first, co
   }
 }
 
-// A language model that looks up one token for each sequence is decoding. A step that the user marked may hold
-// a whole generation; a found one is a single pass.
+// A language model that looks up one token for each sequence is decoding. A step that the user marked may
+// hold a whole generation; a found one is a single pass.
 static StepType type_of_inference(const Landmarks *landmarks, const Landmark *first, const Landmark *end,
                                   bool may_hold_several) {
   if (landmark_op(landmarks, first)->layer != LAYER_EMBEDDING)
@@ -55,8 +56,8 @@ static StepType type_of_inference(const Landmarks *landmarks, const Landmark *fi
   for (const Landmark *landmark = first; landmark < end; landmark++) {
     Layer layer = landmark_op(landmarks, landmark)->layer;
     has_attention |= layer == LAYER_ATTENTION;
-    if (landmark == first ||
-        (may_hold_several && layer == LAYER_EMBEDDING && landmark_signature(landmarks, landmark) == signature)) {
+    if (landmark == first || (may_hold_several && layer == LAYER_EMBEDDING &&
+                              landmark_signature(landmarks, landmark) == signature)) {
       Shape indices = landmark_data(landmarks, landmark);
       *(indices.rank == 2 && indices.sizes[1] == 1 ? &has_token : &has_prompt) = true;
     }

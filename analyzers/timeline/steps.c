@@ -14,7 +14,8 @@ static StepRule find_cores(const Landmarks *landmarks, Cores *cores) {
   if (cores->count > 1)
     return STEPS_OF_FETCHES;
   cores->count = 0;
-  find_passes(landmarks, (LandmarkRange){landmarks->list.items, landmarks->list.items + landmarks->list.count}, cores);
+  find_passes(landmarks,
+              (LandmarkRange){landmarks->list.items, landmarks->list.items + landmarks->list.count}, cores);
   return STEPS_OF_PASSES;
 }
 

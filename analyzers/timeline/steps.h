@@ -14,7 +14,8 @@ typedef struct {
 } Step;
 
 static inline Step step_between(int64_t start, int64_t end) {
-  return (Step){.number = BLANK, .start = start, .end = end, .batch_size = BLANK, .tokens = BLANK, .first_op = NONE};
+  return (Step){
+      .number = BLANK, .start = start, .end = end, .batch_size = BLANK, .tokens = BLANK, .first_op = NONE};
 }
 
 typedef struct {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/pattern.h"
+#include "base/range.h"
 #include "model/classes.h"
 #include "model/dimension.h"
 #include "model/step_type.h"
@@ -10,26 +11,18 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-// Both ends count.
-typedef struct {
-  int64_t first, last;
-} Range;
-
-static inline bool range_holds(Range range, int64_t number) {
-  return number >= range.first && number <= range.last;
-}
-
 typedef struct {
   Pattern step_pattern; // names the steps in place of ProfilerStep#N
   const char *within;   // keeps only what is inside this annotation or module
+  const char *ranks;    // keeps only the traces of these, such as "0,4-7"; see ranges_hold
   bool has_step_range;
   Range step_range;
   unsigned step_types;    // the STEP_TYPE_BITs to keep, or 0 for all
   bool only_marked_steps; // finds no steps and no types, and takes each match of the pattern as a whole step
   bool steady_steps_only; // keeps only what is in steps, less a first one that waits for the warm-up
-  bool ignores_line_numbers; // in the names of frames
+  bool ignores_line_numbers;       // in the names of frames
   const struct Captures *captures; // from other traces; may be NULL
-  const ClassRules *classes; // the user's own, or NULL
+  const ClassRules *classes;       // the user's own, or NULL
 } TimelineOptions;
 
 typedef struct {

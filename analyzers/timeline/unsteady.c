@@ -1,11 +1,13 @@
 #include "analyzers/timeline/unsteady.h"
 
 #include "analyzers/timeline/launches.h"
+#include "analyzers/timeline/names.h"
 #include "analyzers/timeline/steps.h"
 #include "analyzers/timeline/windows.h"
 #include "base/median.h"
 
-const char *const UNSTEADINESS_NAMES[UNSTEADINESS_COUNT] = {NULL, "warm-up", "queued", "partial", "empty"};
+const char *const UNSTEADINESS_NAMES[UNSTEADINESS_COUNT] = {NULL, "warm-up", "behind the warm-up", "partial",
+                                                            "empty"};
 
 // A longer prompt takes longer, so only steps with no more to do than the others can be judged.
 static bool is_warm_up(Timeline *timeline) {
@@ -29,13 +31,15 @@ static bool is_warm_up(Timeline *timeline) {
 static bool holds_work(Timeline *timeline, size_t position) {
   const Events *host = &timeline->trace->host;
   const Step *step = &timeline_steps(timeline)->list.items[position];
-  const uint32_t *step_of_work = timeline_windows(timeline)->step_of_work, *launch = timeline_launches(timeline)->launch;
+  const uint32_t *step_of_work = timeline_windows(timeline)->step_of_work,
+                 *launch = timeline_launches(timeline)->launch;
   for (size_t event = timeline->trace->device.count; event-- > 0;)
     if (step_of_work[event] == position && launch[event] != NONE)
       return true;
+  const bool *is_step = timeline_names(timeline)->is_step;
   bool trace_has_ops = timeline->trace->device.count > 0;
   for (size_t row = host->count; row-- > 0;) {
-    if (host->kind[row] == KIND_OP && profiler_step_number(trace_text(timeline->trace, host->name[row])) == BLANK) {
+    if (host->kind[row] == KIND_OP && !is_step[host->name[row]]) {
       if (host->start[row] >= step->start && host->start[row] < step->end)
         return true;
       trace_has_ops = true;

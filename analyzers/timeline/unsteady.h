@@ -13,7 +13,7 @@ typedef enum {
   UNSTEADINESS_COUNT
 } Unsteadiness;
 
-// A word for each; NULL for STEADY.
+// How each is shown; NULL for STEADY.
 extern const char *const UNSTEADINESS_NAMES[UNSTEADINESS_COUNT];
 
 Unsteadiness step_unsteadiness(Timeline *timeline, size_t step);

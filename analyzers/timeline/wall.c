@@ -4,6 +4,7 @@
 #include "analyzers/timeline/backward.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
+#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
 #include "analyzers/timeline/windows.h"
@@ -75,7 +76,8 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
   const BusyList *busy = &timeline_activity(timeline)->busy;
   const Launches *launches = timeline_launches(timeline);
   HostSweep sweep = start_sweep(timeline);
-  size_t next_busy = 0, next_step = 0;
+  const Phases *phases = timeline->options->only_marked_steps ? NULL : timeline_phases(timeline);
+  size_t next_busy = 0, next_step = 0, next_phase = 0;
   for (int64_t now = timeline->trace->start, end = timeline->trace->end; now < end;) {
     WallCharge charge = {now, end, NONE, NONE, NONE};
     while (next_step < steps->list.count && windows[next_step].end <= now)
@@ -92,8 +94,10 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
       charge.device_event = work->from <= now ? work->event : NONE;
       charge.to = min_i64(charge.to, charge.device_event == NONE ? work->from : work->to);
     }
-    charge.span =
-        charge.device_event != NONE ? launch_site(launches, charge.device_event) : span_at(&sweep, now, &charge.to);
+    if (phases && charge.device_event == NONE)
+      charge.to = min_i64(charge.to, phases_next_change(phases, now, &next_phase));
+    charge.span = charge.device_event != NONE ? launch_site(launches, charge.device_event)
+                                              : span_at(&sweep, now, &charge.to);
     if (is_selected(selection->steps, charge.step) && is_selected(selection->within, charge.span))
       visit(context, &charge);
     now = charge.to;

@@ -10,7 +10,7 @@ typedef struct {
   uint32_t span; // that event's launch; or, while the device is idle, the host's op or annotation; or NONE
 } WallCharge;
 
-// Visits the selected part of the trace in order of time.
+// Visits the selected part of the trace in order of time. No charge lies in two steps or phases.
 void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const WallCharge *charge),
                         void *context);
 void wall_needs(TraceNeeds *needs);

@@ -8,9 +8,10 @@
 static void place_windows(const Steps *steps, Window *windows) {
   for (size_t i = 0; i < steps->list.count; i++) {
     const Step *step = &steps->list.items[i];
-    windows[i].start = i == 0                                ? step->start
-                       : step->number - 1 == step[-1].number && steps->rule != STEPS_OF_SERVER ? windows[i - 1].end
-                                                             : max_i64(step->start, windows[i - 1].end);
+    windows[i].start = i == 0 ? step->start
+                       : step->number - 1 == step[-1].number && steps->rule != STEPS_OF_SERVER
+                           ? windows[i - 1].end
+                           : max_i64(step->start, windows[i - 1].end);
     windows[i].end = max_i64(windows[i].end, windows[i].start);
     assert(i == 0 || windows[i - 1].end <= windows[i].start);
   }

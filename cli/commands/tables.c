@@ -60,11 +60,13 @@ const Command TABLE_COMMANDS[] = {
      "tracecsv stacks log/ --by function -o flame.svg\n",
      ADDS_UP | TAKES_METRIC | TAKES_DEPTH, TABLE_FORMATS | FORMAT_BIT(FORMAT_FOLDED) | FORMAT_BIT(FORMAT_SVG),
      FORMAT_CSV, answer_stacks, write_stacks},
-    {"steps", "[INPUT...]", "each step's wall time, split into compute, communication, copies and idle time",
-     "Extra columns: device_busy_us, copied_bytes, peak_cpu_mem_bytes, file.\n",
+    {"steps", "[INPUT...]", "each step's type and wall time, split by phase and by what the device did",
+     "Steps are found where the trace marks none. --by type gives each type's mean and percentiles.\n"
+     "Extra columns: device_busy_us, copied_bytes, peak_cpu_mem_bytes, batch_size, tokens, left_out, file.\n",
      "tracecsv steps log/\n"
+     "tracecsv steps log/ --by type\n"
      "tracecsv steps trace.json --step-name '^decode'\n",
-     LISTS, TABLE_FORMATS, FORMAT_CSV, answer_steps, write_rows},
+     LISTS | TAKES_BY, TABLE_FORMATS, FORMAT_CSV, answer_steps, write_rows},
     {"gpu", "[INPUT...]", "how busy each device was, and why it was idle", "Extra column: file.\n",
      "tracecsv gpu log/\n", LISTS | TAKES_WITHIN, TABLE_FORMATS, FORMAT_CSV, answer_gpu, write_rows},
     {"kernels", "[INPUT...]", "each kernel, with its class and the op that launched it",
