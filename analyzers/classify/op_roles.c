@@ -27,6 +27,7 @@ static const struct {
     {"enumerate(DataLoader)#*|enumerate(DataPipe)#*|?pl??profile?*dataloader_next|?pl??profile?*.val_next|"
      "?pl??profile?*.test_next|?pl??profile?*.predict_next",
      ONLY(ROLE_FETCH)},
+    {"*DataParallel.forward|FSDP::root_pre_forward*|?pl??module?*|nn.Module: *", ONLY(ROLE_MODULE)},
     {"Optimizer.step#*", ONLY(ROLE_UPDATE)},
     {"Optimizer.zero_grad#*", ONLY(ROLE_ZERO_GRAD)},
     {"aten::ones_like", ONLY(ROLE_SEED)},

@@ -7,6 +7,7 @@
 typedef enum {
   ROLE_NONE,
   ROLE_FETCH,         // waits for a data loader
+  ROLE_MODULE,        // wraps a model or a part of one, so the forward pass has begun
   ROLE_MODEL,         // a layer's op, or a loss
   ROLE_COMPILED,      // compiled code or a graph's replay, which may stand for any number of those
   ROLE_SEED,          // makes the first gradient, if backward work follows

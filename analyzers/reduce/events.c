@@ -2,6 +2,7 @@
 #include "analyzers/reduce/quiet.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/costs.h"
+#include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
@@ -112,12 +113,47 @@ static inline void pass_on(Charges *waiting, Charge charge) {
   waiting->items[place] = charge;
 }
 
+typedef struct {
+  const Charge *charges;
+  const uint32_t *order;
+  uint32_t span;
+} ChargeSearch;
+
+static inline bool is_charged_before(const void *context, size_t position) {
+  const ChargeSearch *search = context;
+  return search->charges[search->order[position]].span < search->span;
+}
+
+// A step holds all that happens during it, even under a range that outlasts it, as Lightning's do.
+static void complete_crossed_steps(Counter *counter, Figure total, const uint32_t *order) {
+  const Events *host = &counter->trace->host;
+  const Charges *charges = &counter->charges;
+  size_t next = 0;
+  vec_each (crossing, &counter->nesting->crossings) {
+    uint32_t step = crossing->span, row = counter->row_of_span[step];
+    if (row == NONE || profiler_step_number(trace_text(counter->trace, host->name[step])) == BLANK)
+      continue;
+    next = search_near(next, charges->count, is_charged_before,
+                       &(ChargeSearch){charges->items, order, crossing->by});
+    for (; next < charges->count; next++) {
+      Charge charge = charges->items[order[next]];
+      if (host->thread[charge.span] != host->thread[step] ||
+          host->start[charge.span] >= events_end(host, step))
+        break;
+      if (events_end(host, charge.span) <= events_end(host, step) + NESTING_SLACK)
+        add_recorded(&figures_of(counter, row)[total], charge.amount);
+    }
+  }
+}
+
 // Runs the charges up the parents, from the last span to the first, and visits no span that holds none.
 static void count_totals(Counter *counter, Figure total) {
   const Charge *charges = counter->charges.items;
   size_t left = counter->charges.count;
   uint32_t *order = rows_in_order(left);
   sort_rows(order, left, is_of_earlier_span, charges);
+  if (left > 0)
+    complete_crossed_steps(counter, total, order);
   Charges waiting = {0};
   while (left > 0 || waiting.count > 0) {
     while (left > 0 && (waiting.count == 0 || charges[order[left - 1]].span >= vec_last(&waiting).span))

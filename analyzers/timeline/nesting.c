@@ -31,14 +31,15 @@ static inline void add_self_time(void *self, uint32_t span, int64_t from, int64_
   ((int64_t *)self)[span] += to - from;
 }
 
-static void nest(const Events *table, const uint32_t *given_parent, const Nesting *nesting) {
+static void nest(const Events *table, const uint32_t *given_parent, Nesting *nesting) {
   const Events host = {
       .count = table->count, .start = table->start, .duration = table->duration, .thread = table->thread};
   const uint32_t *name = table->name;
   uint32_t *parent = nesting->parent;
   for (uint32_t row = 0, open = NONE; row < host.count; row++) {
-    while (open != NONE && events_end(&host, open) + NESTING_SLACK < events_end(&host, row))
-      open = parent[open];
+    for (; open != NONE && events_end(&host, open) + NESTING_SLACK < events_end(&host, row);
+         open = parent[open])
+      vec_push(&nesting->crossings, (Crossing){open, row});
     open = given_parent && given_parent[row] != NONE ? given_parent[row] : open;
     assert(open == NONE || open < row);
     parent[row] = open;
@@ -60,6 +61,7 @@ const Nesting *timeline_nesting(Timeline *timeline) {
   nesting->self = timeline_own(timeline, NEW_ARRAY(int64_t, host->count));
   nesting->is_folded = TIMELINE_NEW(timeline, bool, host->count);
   nest(host, timeline->replays.parent, nesting);
+  timeline_own(timeline, nesting->crossings.items);
   return timeline_publish(timeline, &timeline->nesting, nesting);
 }
 

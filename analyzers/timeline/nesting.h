@@ -6,7 +6,13 @@
 // Stamps are often rounded to microseconds, so a child may stick out of its parent by this much.
 enum { NESTING_SLACK = 1000 };
 
+// From row `by` on, spans may lie inside `span` without descending from it, as `by` outlasts it.
 typedef struct {
+  uint32_t span, by;
+} Crossing;
+
+typedef struct {
+  Vec(Crossing) crossings;
   uint32_t *parent; // an earlier row, or NONE; spans that cross are neither's child
   int64_t *self;    // the time in which it is the open span that started last
   bool *is_folded;  // an only child with its parent's name: the two are one call

@@ -25,11 +25,16 @@ static Layer layer_at(const Sequence *sequence, size_t position) {
   return landmark_op(sequence->landmarks, sequence->ops.items[position])->layer;
 }
 
+// A module's range that holds just this pass starts it.
 static void add_pass(const Sequence *sequence, size_t first, size_t end, Cores *cores) {
   LandmarkRange range = {sequence->ops.items[first],
                          end < sequence->ops.count ? sequence->ops.items[end] : sequence->end};
-  while (range.end[-1].role == ROLE_BREAK)
+  int64_t next_start = range.end < sequence->end ? range.end->start : INT64_MAX;
+  while (range.end[-1].role == ROLE_BREAK || range.end[-1].role == ROLE_MODULE)
     range.end--;
+  if (range.begin > sequence->landmarks->list.items && range.begin[-1].role == ROLE_MODULE &&
+      range.begin[-1].end <= next_start)
+    range.begin--;
   vec_push(cores, core_of(range));
 }
 

@@ -55,6 +55,7 @@ static void follow(Follower *follower, const Landmark *landmark) {
     begin_work(follower, landmark, PHASE_DATA);
     end_work(follower, landmark->end);
     break;
+  case ROLE_MODULE:
   case ROLE_MODEL:
   case ROLE_COMPILED:
   case ROLE_SERVER_STEP:

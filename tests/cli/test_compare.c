@@ -115,7 +115,7 @@ Test(gate, a_broken_or_unlike_trace_is_an_error_never_a_speed_up) {
       {"head -c 900000", "cut short"},
       {"sed 's/NVIDIA H200/NVIDIA A100/'", "other hardware"},
       {"sed 's/\"record_shapes\": 1/\"record_shapes\": 0/'", "other profiler settings"},
-      {"sed s/ProfilerStep/Iteration/", "only the first side has steps"},
+      {"sed -E 's/ProfilerStep|Optimizer|aten::|Backward|autograd::/x/g'", "only the first side has steps"},
       {"sed '/nvjet/s/\"kernel\"/\"overhead\"/'", "device events were lost"},
       {"sed -E 's/\"(kernel|gpu_mem...|cuda_runtime|cuda_driver)\"/\"overhead\"/'", "no device events"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++)

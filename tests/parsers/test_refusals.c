@@ -54,7 +54,8 @@ Test(limits, a_million_nested_spans, .timeout = 300) {
   const char *csv = OUTPUT(WITHIN_1_GB "tracecsv t.json --columns all");
   expect_text(cell_of(csv, "n0", "self_cpu_us"), "1000000.000");
   expect_text(cell_of(csv, "n1", "wall_us"), "1000000.000");
-  REFUSES("limit of 4096 frames", WITHIN_1_GB "tracecsv stacks t.json");
+  expect_text(expect_code(run(WITHIN_1_GB "tracecsv stacks t.json | wc -l"), 0, "deeper than 512"), "513\n");
+  REFUSES("limit of 4096 frames", WITHIN_1_GB "tracecsv stacks t.json --depth 5000");
   expect_text(cell_of(OUTPUT(WITHIN_1_GB "tracecsv stacks t.json --depth 2"), "n1;n0", "self_cpu_us"),
               "1999998.000");
 }
