@@ -12,17 +12,18 @@ void landmarks_needs(TraceNeeds *needs) {
 
 // The roles that count for nothing inside a span of each role.
 static unsigned hidden_by(OpRole role) {
-  static const unsigned HIDDEN[] = {
-      [ROLE_FETCH] = ~0U,
-      [ROLE_MODULE] = ROLE_BIT(ROLE_MODULE),
-      [ROLE_MODEL] = ROLE_BIT(ROLE_MODEL) | ROLE_BIT(ROLE_SEED) | ROLE_BIT(ROLE_BREAK),
-      [ROLE_COMPILED] = ROLE_BIT(ROLE_MODULE) | ROLE_BIT(ROLE_COMPILED) | ROLE_BIT(ROLE_BREAK),
-      [ROLE_BACKWARD] = ~0U,
-      [ROLE_BACKWARD_TAIL] = ~0U,
-      [ROLE_UPDATE] = ROLE_BIT(ROLE_UPDATE),
-      [ROLE_ZERO_GRAD] = ~0U,
-      [ROLE_BREAK] = ROLE_BIT(ROLE_BREAK),
-      [ROLE_SERVER_STEP] = ROLE_BIT(ROLE_SERVER_STEP)};
+  static const unsigned HIDDEN[] = {[ROLE_FETCH] = ~0U,
+                                    [ROLE_MODULE] = ROLE_BIT(ROLE_MODULE),
+                                    [ROLE_MODEL] = ROLE_BIT(ROLE_MODULE) | ROLE_BIT(ROLE_MODEL) |
+                                                   ROLE_BIT(ROLE_SEED) | ROLE_BIT(ROLE_BREAK),
+                                    [ROLE_COMPILED] = ROLE_BIT(ROLE_MODULE) | ROLE_BIT(ROLE_COMPILED) |
+                                                      ROLE_BIT(ROLE_BREAK),
+                                    [ROLE_BACKWARD] = ~0U,
+                                    [ROLE_BACKWARD_TAIL] = ~0U,
+                                    [ROLE_UPDATE] = ROLE_BIT(ROLE_UPDATE),
+                                    [ROLE_ZERO_GRAD] = ~0U,
+                                    [ROLE_BREAK] = ROLE_BIT(ROLE_BREAK),
+                                    [ROLE_SERVER_STEP] = ROLE_BIT(ROLE_SERVER_STEP)};
   return HIDDEN[role];
 }
 

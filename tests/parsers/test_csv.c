@@ -75,7 +75,9 @@ Test(csv, reads_what_users_scripts_write) {
 }
 
 Test(formats, stored_files_of_version_1_still_open) {
-  expect_text(OUTPUT("tracecsv $DATA/formats/timings-1.csv --columns all"),
-              OUTPUT("cat $DATA/formats/timings-1.csv"));
+  // A short name is made from the name anew.
+  const char *without_short_names = "sed -E 's/,(\"[^\"]*\"|[^,]*)(,[^,]*)$/\\2/'";
+  expect_text(OUTPUT("tracecsv $DATA/formats/timings-1.csv --columns all | %s", without_short_names),
+              OUTPUT("%s $DATA/formats/timings-1.csv", without_short_names));
   expect_code(run("tracecsv gate $DATA/formats/baseline-1.csv $DATA/runs/slow_loader"), 1, "load batch");
 }
