@@ -40,6 +40,17 @@ Cell *table_add_row(Table *table) {
   return row;
 }
 
+void table_widen(Table *table, const Column *columns, size_t count) {
+  Cell *cells = table->cells.items;
+  size_t rows = table->row_count, width = table->columns.count;
+  table->cells = (typeof(table->cells)){0};
+  table->row_count = 0;
+  table_add_columns(table, columns, count);
+  for (size_t row = 0; row < rows; row++)
+    memcpy(table_add_row(table), cells + row * width, width * sizeof *cells);
+  free(cells);
+}
+
 Cell *table_row_for(Table *table, Pool *index, const void *key, size_t size) {
   uint32_t row = pool_intern(index, key, size);
   return row < table->row_count ? table_row(table, row) : table_add_row(table);

@@ -56,6 +56,8 @@ bool cell_is_blank(ColumnType type, Cell cell);
 
 // All zeros is an empty table. Columns come before rows.
 void table_add_columns(Table *table, const Column *columns, size_t count);
+// The same for a table that has rows, which get blank cells.
+void table_widen(Table *table, const Column *columns, size_t count);
 void table_free(Table *table);
 
 // Adds a row of blank cells, valid until the next is added.

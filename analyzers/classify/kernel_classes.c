@@ -44,6 +44,8 @@ static const Rule RULES[] = {
     {CLASS_ELEMENTWISE, .function = GENERIC},
     {CLASS_OPTIMIZER, .function = "multitensorapply"},
     {CLASS_REDUCTION, .function = "native.reducekernel"},
+    {CLASS_REDUCTION, .function = "eigenmetakernel", .anywhere = "tensorreductionop"},
+    {CLASS_ELEMENTWISE, .function = "eigenmetakernel"},
 
     {CLASS_EMBEDDING, .function = "splitembedding embeddingbag nbit*embedding"},
     {CLASS_COPY, .function =
@@ -61,11 +63,12 @@ static const Rule RULES[] = {
          "layernorm batchnorm groupnorm instancenorm *rmsnorm weightnorm l2norm qknorm bnfw bnbw lnfwd lnbwd "
          "gammabeta rowwisemoments computeinternalgradients computefusedparams compute*backwardfusedparams "
          "cucomputegradinput"},
-    {CLASS_REDUCTION, .function = "*pool"},
+    {CLASS_REDUCTION, .function = "*pool. *pooling"},
     {CLASS_CONVOLUTION,
      .function =
          "conv. convol conv1d conv2d conv3d fprop dgrad wgrad winograd implicitgemm ^igemm.fwd ^igemm.bwd "
-         "^igemm.wrw im2col col2im im2d2col col2im2d vol2col col2vol depthwise *scudnn *hcudnn *dcudnn "
+         "^igemm.wrw im2col col2im im2d2col im3d2col col2im2d col2im3d vol2col col2vol depthwise *scudnn "
+         "*hcudnn *dcudnn "
          "*icudnn 884cudnn 1688cudnn 16816cudnn caskcudnn caskplugin nchwtonhwc nhwctonchw nhwcaddpadding "
          "nchwaddpadding fft2d flipfilter pointwisemultandsumcomplex cudnn*tensortransform "
          "cudnn*converttensor cudnn*scalepackedtensor cudnn*reducewgrad"},
@@ -83,14 +86,15 @@ static const Rule RULES[] = {
     {CLASS_GEMM, .function = "^dotkernel ^reduce1block ^scalkernel", .anywhere = "cublas"},
     {CLASS_OTHER, .function = "routing moealign moesorting moe*finalize *sort"},
     {CLASS_REDUCTION,
-     .function = "reduc *softmax scan cumsum argmax argmin topk sum. mean. norm. nllloss crossentropy "
-                 "histogram welford"},
+     .function =
+         "reduc *softmax scan cumsum argmax argmin topk sum. mean. norm. nllloss nllcriterion crossentropy "
+         "histogram welford"},
     {CLASS_COPY, .function = "copy memcpy memset transpose permute concat gather scatter pad. padding"},
     {CLASS_ELEMENTWISE,
      .function = "pointwise dropout activation *silu *gelu *relu *swiglu *geglu sigmoid tanh rope. *quant "
                  "cast. convert "
                  "tofloat floatto upsample fill. clamp add. mul. scale. bias optensor subtensorop tril triu "
-                 "arange loop*fusion"},
+                 "arange *axpy loop*fusion"},
 };
 
 // Where the name tells nothing.

@@ -7,6 +7,10 @@ bool kernel_is_plain_fp32(const char *name) {
   return contains_any(name, "sgemm|scudnn|f32f32_f32f32") && !contains_any(name, "tf32|tensorop|fp16|half");
 }
 
+bool kernel_is_tf32(const char *name) {
+  return strstr(name, "tf32") || strstr(name, "tensorop_s1688gemm") || strstr(name, "nvjet_sss");
+}
+
 typedef struct {
   const char *name;
   Buffer spelled_out; // if the name is mangled

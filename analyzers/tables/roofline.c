@@ -1,5 +1,5 @@
 // tracecsv roofline: the arithmetic and bandwidth that each op reached, by shapes and dtype.
-#include "analyzers/tables/tables.h"
+#include "analyzers/tables/utilization.h"
 
 enum { NAME, SHAPES, DTYPE, CALLS, TIME, FLOPS, BYTES, TFLOPS, GBPS, INTENSITY, ROOF, BOUND };
 
@@ -24,31 +24,34 @@ static bool plan_roofline(const Query *query, Plan *plan, Error *error) {
   return true;
 }
 
-static int64_t time_of(const Row *row) {
-  int64_t time = row->figures[FIGURE_DEVICE_TOTAL];
-  add_recorded(&time, row->figures[FIGURE_CPU_TOTAL]);
-  return time;
+// With only one peak known, the roof is that one.
+static void set_roof(Cell *cells, const Breakdown *costs, size_t position, const Peaks *peaks) {
+  const Row *row = &costs->rows.items[position];
+  bool has_compute_peak = peaks->tflops[PRECISION_FP32] > 0, has_memory_peak = peaks->gbps > 0;
+  double computing = has_compute_peak ? cost_row_compute_time(costs, position, peaks) : 0,
+         moving = has_memory_peak ? peak_memory_time(peaks, row->traffic) : 0;
+  if (isnan(computing + moving))
+    return;
+  cells[ROOF].number = fixed_point(fmax(computing, moving) / (double)cost_row_time(row), 10000);
+  if (has_compute_peak && has_memory_peak)
+    cells[BOUND].text = computing > moving ? "compute" : "memory";
 }
 
-static void set_rates(Cell *cells, const Row *row, const Query *query) {
-  double tflops = row->flops / (double)time_of(row) / 1000, gbps = row->traffic / (double)time_of(row);
-  cells[TFLOPS].number = fixed_point(tflops, 1000);
-  cells[GBPS].number = fixed_point(gbps, 1000);
+static void set_rates(Cell *cells, const Row *row) {
+  double time = (double)cost_row_time(row);
+  cells[TFLOPS].number = fixed_point(row->flops / time / 1000, 1000);
+  cells[GBPS].number = fixed_point(row->traffic / time, 1000);
   cells[INTENSITY].number = fixed_point(row->flops / row->traffic, 1000);
-  double of_compute = query->peak_tflops > 0 ? tflops / query->peak_tflops : 0;
-  double of_memory = query->peak_gbps > 0 ? gbps / query->peak_gbps : 0;
-  if ((query->peak_tflops > 0 || query->peak_gbps > 0) && !isnan(of_compute + of_memory)) {
-    cells[ROOF].number = fixed_point(fmax(of_compute, of_memory), 10000);
-    if (query->peak_tflops > 0 && query->peak_gbps > 0)
-      cells[BOUND].text = of_compute > of_memory ? "compute" : "memory";
-  }
 }
 
 static bool tabulate(const Tabulation *job, Error *error) {
   (void)error;
   Breakdown *breakdown = job->breakdowns;
   Table *table = job->table;
-  size_t own_columns = job->query->peak_tflops > 0 || job->query->peak_gbps > 0 ? COUNT_OF(COLUMNS) : ROOF;
+  Peaks peaks = utilization_peaks(job);
+  note_unknown_costs(breakdown, job->notes);
+  bool has_roof = peaks.tflops[PRECISION_FP32] > 0 || peaks.gbps > 0;
+  size_t own_columns = has_roof ? COUNT_OF(COLUMNS) : ROOF;
   table_add_columns(table, COLUMNS, own_columns);
   add_dimension_columns(table, &breakdown->grouping.by, OWN_DIMENSIONS.count);
   table->weight = COLUMNS[TIME].name;
@@ -58,14 +61,16 @@ static bool tabulate(const Tabulation *job, Error *error) {
     cells[NAME] = table_text(table, key.name);
     set_dimension_cells(table, cells + SHAPES, &OWN_DIMENSIONS, 0, &key);
     set_dimension_cells(table, cells + own_columns, &breakdown->grouping.by, OWN_DIMENSIONS.count, &key);
-    set_rates(cells, &breakdown->rows.items[i], job->query);
+    set_rates(cells, &breakdown->rows.items[i]);
+    if (has_roof)
+      set_roof(cells, breakdown, i, &peaks);
   }
   divide_by_steps(job, breakdown);
   for (size_t i = 0; i < breakdown->rows.count; i++) {
     const Row *row = &breakdown->rows.items[i];
     Cell *cells = table_row(table, i);
     cells[CALLS].number = row->figures[FIGURE_CALLS];
-    cells[TIME].number = time_of(row);
+    cells[TIME].number = cost_row_time(row);
     cells[FLOPS].real = row->flops;
     cells[BYTES].real = row->traffic;
   }

@@ -1,6 +1,6 @@
 // tracecsv steps: one row for each rank and step, or for each type of step.
 #include "analyzers/tables/durations.h"
-#include "analyzers/tables/tables.h"
+#include "analyzers/tables/utilization.h"
 #include "base/median.h"
 
 enum { GROUP_STEPS, GROUP_MEAN, GROUP_MEDIAN, GROUP_P95, GROUP_P99, GROUP_MAX, GROUP_FIRST_PHASE };
@@ -8,6 +8,23 @@ enum { GROUP_STEPS, GROUP_MEAN, GROUP_MEDIAN, GROUP_P95, GROUP_P99, GROUP_MAX, G
 static const Column GROUP_COLUMNS[GROUP_FIRST_PHASE] = {
     {"steps", COLUMN_INTEGER, SHOWN}, {"mean_us", COLUMN_TIME, SHOWN}, {"median_us", COLUMN_TIME, SHOWN},
     {"p95_us", COLUMN_TIME, SHOWN},   {"p99_us", COLUMN_TIME, MINOR},  {"max_us", COLUMN_TIME, SHOWN}};
+
+enum { COST_FLOPS, COST_MFU, COST_COLUMN_COUNT };
+
+static const Column COST_COLUMNS[COST_COLUMN_COUNT] = {{"flops", COLUMN_HUGE, EXTRA},
+                                                       {"mfu_pct", COLUMN_PERCENT, EXTRA}};
+
+static bool wants_costs(const Query *query) {
+  return query_names_column(query, COST_COLUMNS[COST_FLOPS].name) ||
+         query_names_column(query, COST_COLUMNS[COST_MFU].name);
+}
+
+// They stand last in a row.
+static void set_costs(Table *table, size_t row, StepCost sum, int64_t steps, int64_t wall) {
+  Cell *cells = table_row(table, row) + table->columns.count - COST_COLUMN_COUNT;
+  cells[COST_FLOPS].real = sum.flops / (double)steps;
+  cells[COST_MFU].number = fixed_point(sum.time_at_peak / (double)steps / (double)wall, 10000);
+}
 
 // The type always comes first, since different types are never averaged.
 static bool parse_keys(const Query *query, Dimensions *by, Error *error) {
@@ -24,6 +41,8 @@ static bool parse_keys(const Query *query, Dimensions *by, Error *error) {
 
 static bool plan_steps(const Query *query, Plan *plan, Error *error) {
   plan->records |= RECORD_BIT(RECORDS_OF_STEPS);
+  if (wants_costs(query))
+    plan_step_costs(plan);
   return parse_keys(query, &(Dimensions){0}, error);
 }
 
@@ -47,11 +66,14 @@ static void set_statistics(Cell *cells, Durations *walls) {
     cells[GROUP_FIRST_PHASE + phase].number = scaled(cells[GROUP_FIRST_PHASE + phase].number, 1, count);
 }
 
-static void group_steps(const Summary *summary, const Dimensions *by, Table *table) {
+// `costs` may be NULL.
+static void group_steps(const Summary *summary, const Dimensions *by, const StepCost *costs, Table *table) {
   table_add_columns(table, &STEP_COLUMNS[STEP_TYPE], 1);
   add_dimension_columns(table, by, 1);
   table_add_columns(table, GROUP_COLUMNS, COUNT_OF(GROUP_COLUMNS));
   table_add_columns(table, &STEP_COLUMNS[STEP_DATA], PHASE_COUNT);
+  table_add_columns(table, COST_COLUMNS, COST_COLUMN_COUNT);
+  Vec(StepCost) sums = {0};
   Breakdown groups = {.grouping.by = *by};
   const Table *steps = &summary->records[RECORDS_OF_STEPS];
   for (size_t i = 0; i < steps->row_count; i++) {
@@ -63,14 +85,30 @@ static void group_steps(const Summary *summary, const Dimensions *by, Table *tab
       RowKey key = breakdown_key(&groups, group);
       set_dimension_cells(table, table_add_row(table), by, 0, &key);
     }
+    vec_extend(&sums, (size_t)group + 1, (StepCost){0});
+    sums.items[group].flops += costs ? costs[i].flops : NAN;
+    sums.items[group].time_at_peak += costs ? costs[i].time_at_peak : NAN;
     vec_push(&groups.rows.items[group].durations, step[STEP_WALL].number);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++)
       add_recorded(&table_row(table, group)[by->count + GROUP_FIRST_PHASE + phase].number,
                    step[STEP_DATA + phase].number);
   }
-  for (size_t group = 0; group < table->row_count; group++)
-    set_statistics(table_row(table, group) + by->count, &groups.rows.items[group].durations);
+  for (size_t group = 0; group < sums.count; group++) {
+    Cell *cells = table_row(table, group) + by->count;
+    set_statistics(cells, &groups.rows.items[group].durations);
+    set_costs(table, group, sums.items[group], cells[GROUP_STEPS].number, cells[GROUP_MEAN].number);
+  }
+  vec_free(&sums);
   breakdown_free(&groups);
+}
+
+static void list_steps(const Summary *summary, const StepCost *costs, Table *table) {
+  copy_records(summary, RECORDS_OF_STEPS, table);
+  table_widen(table, COST_COLUMNS, COST_COLUMN_COUNT);
+  for (size_t row = 0; row < table->row_count && costs; row++)
+    set_costs(table, row, costs[row], 1, table_row(table, row)[STEP_WALL].number);
+  table->weight = STEP_COLUMNS[STEP_WALL].name;
+  table_sort(table, &(SortKey){STEP_RANK, false}, 1);
 }
 
 static void note_unsteady_steps(const Tabulation *job) {
@@ -119,13 +157,12 @@ static bool tabulate(const Tabulation *job, Error *error) {
     return false;
   note_unsteady_steps(job);
   note_serving_speed(job);
-  if (job->query->by) {
-    group_steps(job->summary, &by, job->table);
-    return true;
-  }
-  copy_records(job->summary, RECORDS_OF_STEPS, job->table);
-  job->table->weight = STEP_COLUMNS[STEP_WALL].name;
-  table_sort(job->table, &(SortKey){STEP_RANK, false}, 1);
+  StepCost *costs = wants_costs(job->query) ? step_costs(job, job->breakdowns) : NULL;
+  if (job->query->by)
+    group_steps(job->summary, &by, costs, job->table);
+  else
+    list_steps(job->summary, costs, job->table);
+  free(costs);
   return true;
 }
 

@@ -1,5 +1,6 @@
 #include "analyzers/timeline/collectives.h"
 
+#include "analyzers/cost/dtypes.h"
 #include "analyzers/cost/op_cost.h"
 #include "analyzers/timeline/classes.h"
 #include "analyzers/timeline/collectives_on_host.h"

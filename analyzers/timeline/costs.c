@@ -5,22 +5,24 @@
 #include <math.h>
 
 void costs_needs(TraceNeeds *needs) {
-  needs->args |= ARG_BIT(ARG_SHAPES) | ARG_BIT(ARG_TYPES) | ARG_BIT(ARG_CONCRETE_INPUTS);
+  needs->args |=
+      ARG_BIT(ARG_SHAPES) | ARG_BIT(ARG_TYPES) | ARG_BIT(ARG_CONCRETE_INPUTS) | ARG_BIT(ARG_STRIDES);
 }
 
 static uint32_t find_call(SpanCosts *costs, Pool *index, const Trace *trace, size_t row) {
   const Events *host = &trace->host;
   uint32_t key[] = {host->name[row], (uint32_t)events_arg(host, ARG_SHAPES, row),
                     (uint32_t)events_arg(host, ARG_TYPES, row),
-                    (uint32_t)events_arg(host, ARG_CONCRETE_INPUTS, row)};
+                    (uint32_t)events_arg(host, ARG_CONCRETE_INPUTS, row),
+                    (uint32_t)events_arg(host, ARG_STRIDES, row)};
   uint32_t call = pool_intern(index, key, sizeof key);
   if (call == costs->calls.count) {
     CallCost fresh;
-    fresh.cost =
-        op_cost((OpCall){trace_text(trace, host->name[row]), trace_arg_text(trace, host, ARG_SHAPES, row),
-                         trace_arg_text(trace, host, ARG_TYPES, row),
-                         trace_arg_text(trace, host, ARG_CONCRETE_INPUTS, row)},
-                fresh.dtype);
+    fresh.cost = op_cost_with_strides((OpCall){trace_text(trace, host->name[row]),
+                                               trace_arg_text(trace, host, ARG_SHAPES, row),
+                                               trace_arg_text(trace, host, ARG_TYPES, row),
+                                               trace_arg_text(trace, host, ARG_CONCRETE_INPUTS, row)},
+                                      trace_arg_text(trace, host, ARG_STRIDES, row), fresh.dtype);
     vec_push(&costs->calls, fresh);
   }
   return call;

@@ -15,6 +15,10 @@ typedef struct {
   uint32_t *covered_by; // for each row: the outermost op with a known cost that it is or is in, or NONE
 } SpanCosts;
 
+// The `occurrence` in the key of a row of ROWS_OF_COSTS. A call may stand around the one that does the work,
+// with no cost of its own, so one op can have rows of each type.
+typedef enum { COST_UNKNOWN, COST_KNOWN, COST_KNOWN_IN_TF32 } CostRow;
+
 void costs_needs(TraceNeeds *needs);
 // Where an op calls itself again, as under autocast, the inner call is the one that covers others.
 const SpanCosts *timeline_costs(Timeline *timeline);

@@ -62,11 +62,12 @@ const Command TABLE_COMMANDS[] = {
      FORMAT_CSV, answer_stacks, write_stacks},
     {"steps", "[INPUT...]", "each step's type and wall time, split by phase and by what the device did",
      "Steps are found where the trace marks none. --by type gives each type's mean and percentiles.\n"
-     "Extra columns: device_busy_us, copied_bytes, peak_cpu_mem_bytes, batch_size, tokens, left_out, file.\n",
+     "Extra columns: device_busy_us, copied_bytes, peak_cpu_mem_bytes, batch_size, tokens, left_out, file,\n"
+     "flops and mfu_pct.\n",
      "tracecsv steps log/\n"
      "tracecsv steps log/ --by type\n"
      "tracecsv steps trace.json --step-name '^decode'\n",
-     LISTS | TAKES_BY, TABLE_FORMATS, FORMAT_CSV, answer_steps, write_rows},
+     LISTS | TAKES_BY | TAKES_PEAKS, TABLE_FORMATS, FORMAT_CSV, answer_steps, write_rows},
     {"gpu", "[INPUT...]", "how busy each device was, and why it was idle", "Extra column: file.\n",
      "tracecsv gpu log/\n", LISTS | TAKES_WITHIN, TABLE_FORMATS, FORMAT_CSV, answer_gpu, write_rows},
     {"kernels", "[INPUT...]", "each kernel, with its class and the op that launched it",
@@ -80,9 +81,11 @@ const Command TABLE_COMMANDS[] = {
      "tracecsv memory log/ --timeline -o memory.csv\n",
      LISTS | TAKES_WITHIN | TAKES_TIMELINE, TABLE_FORMATS, FORMAT_CSV, answer_memory, write_rows},
     {"roofline", "[INPUT...]", "the FLOP/s and bandwidth that each op reached",
-     "The trace needs record_shapes=True. With a peak, roof_pct is the share of the roof reached.\n",
-     "tracecsv roofline log/ --peak-tflops 989 --peak-gbps 4800\n", ADDS_UP | TAKES_PEAKS, TABLE_FORMATS,
-     FORMAT_CSV, answer_roofline, write_rows},
+     "The trace needs record_shapes=True. roof_pct is the share of the roof reached; common GPUs' peaks are\n"
+     "built in.\n",
+     "tracecsv roofline log/\n"
+     "tracecsv roofline log/ --peak-tflops 989 --peak-gbps 4800\n",
+     ADDS_UP | TAKES_PEAKS, TABLE_FORMATS, FORMAT_CSV, answer_roofline, write_rows},
     {"ranks", "[INPUT...]", "which rank the others wait for",
      "--by collective gives each collective's size, time and bandwidth.\n",
      "tracecsv ranks log/\n"
