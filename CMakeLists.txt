@@ -7,7 +7,7 @@ endif()
 option(TRACECSV_WERROR "Treat warnings as errors" OFF)
 option(TRACECSV_ISAL "Inflate with ISA-L where it is installed" ON)
 option(TRACECSV_TESTS "Build the tests where Criterion is installed" ON)
-option(TRACECSV_ALONE "Build only tracecsv, statically where the libraries allow, as for the wheel" OFF)
+option(TRACECSV_ALONE "Build only tracecsv, as for the wheel" OFF)
 option(TRACECSV_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(TRACECSV_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 

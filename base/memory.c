@@ -1,13 +1,10 @@
 #include "base/memory.h"
 
+#include "base/system.h"
+
 #include <stdint.h>
-#include <sys/mman.h>
 
-#ifndef MADV_COLLAPSE
-#define MADV_COLLAPSE 25 // since Linux 6.1; earlier ones refuse it
-#endif
-
-enum { PAGE = 4096, HUGE_PAGE = 2 << 20, MALLOC_OVERHEAD = 64 };
+enum { MALLOC_OVERHEAD = 64 };
 
 static void (*exhaustion_handler)(void) = abort;
 
@@ -34,12 +31,8 @@ static size_t block_size(size_t count, size_t size) {
 static void *with_huge_pages(void *block, size_t bytes) {
   if (!block)
     memory_exhausted();
-  if (bytes >= HUGE_PAGE) {
-    size_t lead = (uintptr_t)block % PAGE;
-    madvise((char *)block - lead, bytes + lead, MADV_HUGEPAGE);
-    // malloc's own header has already put a small page in the way of the first huge one.
-    madvise((char *)block - lead, HUGE_PAGE, MADV_COLLAPSE);
-  }
+  if (bytes >= HUGE_PAGE)
+    system_use_huge_pages(block, bytes);
   return block;
 }
 

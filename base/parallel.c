@@ -1,11 +1,11 @@
 #include "base/parallel.h"
 
 #include "base/number.h"
+#include "base/system.h"
 #include "base/text.h"
 
 #include <limits.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -70,9 +70,7 @@ static size_t processors_in_own_quota(void) {
 }
 
 unsigned processor_count(void) {
-  cpu_set_t allowed;
-  size_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
-  return (unsigned)min_size(count, processors_in_own_quota());
+  return (unsigned)min_size(system_processor_count(), processors_in_own_quota());
 }
 
 static void *run_tasks(void *argument) {

@@ -1,12 +1,12 @@
 #include "cli/process.h"
 
+#include "base/system.h"
 #include "cli/destination.h"
 #include "cli/exit_code.h"
 #include "model/limits.h"
 
 #include <errno.h>
 #include <jansson.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -35,10 +35,7 @@ static void *allocate_for_jansson(size_t size) {
 void process_set_up(void) {
   memory_on_exhaustion(on_exhaustion);
   json_set_alloc_funcs(allocate_for_jansson, free);
-  // Large arrays get mappings of their own, which grow without copying and go back to the system when freed.
-  mallopt(M_MMAP_THRESHOLD, 2 * MIB - 4096);
-  mallopt(M_TRIM_THRESHOLD, 16 * MIB);
-  mallopt(M_ARENA_MAX, 4); // each reserves 64 MiB, which counts against ulimit -v
+  system_tune_allocator();
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   const int ENDINGS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGABRT};

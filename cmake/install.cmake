@@ -4,6 +4,9 @@ if(SKBUILD)
   set(CMAKE_INSTALL_BINDIR ${SKBUILD_SCRIPTS_DIR}) # which pip puts on the PATH
 endif()
 install(TARGETS tracecsv COMPONENT tracecsv)
+if(SKBUILD AND TRACECSV_NOTICES) # a folder with the licences of the libraries that are linked in
+  install(DIRECTORY ${TRACECSV_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses COMPONENT tracecsv)
+endif()
 if(TRACECSV_ALONE OR TRACECSV_FUZZ)
   return()
 endif()

@@ -228,7 +228,7 @@ static __attribute__((noinline)) const char *fill_any_hole(Batch *batch, RawEven
 }
 
 // Hashing all of a name costs more than comparing it, so a few of its bytes pick one to compare it with.
-// `"name":` and its brace stand before it, so even the shortest has eight bytes that end with it.
+// Its key and at least a brace stand before it, so even the shortest has eight bytes that end with it.
 ALWAYS_INLINE uint32_t intern_name(Batch *batch, const char *name, size_t length) {
   uint64_t sample = hash_mix(load_u64(name + length - 8) + length, load_u64(name + length / 2 - 4));
   RecentName *recent = &batch->recent_names[sample % COUNT_OF(batch->recent_names)];
@@ -260,6 +260,10 @@ ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment *segm
     if ((end = read_integer(p, NULL, &number)))
       vec_push(&batch->args, (RawArg){number, segment->arg});
     break;
+  case HOLE_TEXT_ARG:
+    if ((end = skip_value(batch, p)))
+      vec_push(&batch->args, (RawArg){intern_name(batch, p, (size_t)(end - p)), segment->arg});
+    return end;
   case HOLE_VALUE:
     return skip_value(batch, p);
   case HOLE_REST:

@@ -10,7 +10,11 @@ size_t matchers_available(Matcher matchers[MATCHER_LIMIT]) {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
     matchers[count++] = (Matcher){"avx2", match_events_avx2};
 #endif
+#ifdef __aarch64__
+  matchers[count++] = (Matcher){"neon", match_events_portable}; // which every such processor has
+#else
   matchers[count++] = (Matcher){"portable", match_events_portable};
+#endif
   return count;
 }
 

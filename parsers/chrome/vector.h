@@ -44,6 +44,37 @@ static inline uint64_t digits_at(const char *p) {
   return vector_equal(_mm256_min_epu8(value, vector_of(9)), value);
 }
 
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+
+// Two registers, since a mask costs no more for both than for one.
+enum { VECTOR_BYTES = 32 };
+typedef uint8x16x2_t Vector;
+
+static inline Vector vector_of(char c) {
+  return (Vector){{vdupq_n_u8((uint8_t)c), vdupq_n_u8((uint8_t)c)}};
+}
+
+// NEON has no instruction for this. Each byte keeps a bit of its own, and neighbours are added three times.
+static inline uint64_t vector_mask(uint8x16_t low, uint8x16_t high) {
+  const uint8x16_t BITS = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201U));
+  uint8x16_t sums = vpaddq_u8(vandq_u8(low, BITS), vandq_u8(high, BITS));
+  sums = vpaddq_u8(sums, sums);
+  return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+static inline uint64_t vector_equal(Vector a, Vector b) {
+  return vector_mask(vceqq_u8(a.val[0], b.val[0]), vceqq_u8(a.val[1], b.val[1]));
+}
+
+static inline uint8x16_t digit_bytes(const char *p) {
+  return vcltq_u8(vsubq_u8(vld1q_u8((const uint8_t *)p), vdupq_n_u8('0')), vdupq_n_u8(10));
+}
+
+static inline uint64_t digits_at(const char *p) {
+  return vector_mask(digit_bytes(p), digit_bytes(p + sizeof(uint8x16_t)));
+}
+
 #else // The compiler's own vectors, which every 64-bit processor has.
 
 enum { VECTOR_BYTES = 16 };

@@ -1,4 +1,5 @@
 // Puts the layers of a source together.
+#include "base/system.h"
 #include "model/limits.h"
 #include "parsers/input/decoder.h"
 
@@ -40,7 +41,7 @@ static bool start(Source *source, Error *error) {
   if (fstat(source->descriptor, &status) != 0)
     return fail(error, "cannot read: %s", strerror(errno));
   if (S_ISFIFO(status.st_mode))
-    fcntl(source->descriptor, F_SETPIPE_SZ, PIPE_BYTES); // fewer trips between the writer and us
+    system_set_pipe_size(source->descriptor, PIPE_BYTES); // fewer trips between the writer and us
   off_t position = S_ISREG(status.st_mode) ? lseek(source->descriptor, 0, SEEK_CUR) : -1;
   if (position >= 0 && status.st_size > position) {
     source->is_seekable = true;

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Each way to install must give a tracecsv that works away from the checkout. pip's git install takes HEAD.
-need git dpkg-dev file pkg-config man-db zsh python3-venv
+# Each way to install must give a tracecsv that works away from the checkout. wheel.sh has those through pip.
+need dpkg-dev file pkg-config man-db zsh
 checkout=$PWD
 
 turns_a_trace_into_timings_and_a_report() (
@@ -81,14 +81,3 @@ dpkg-deb --field "$SCRATCH"/deb/tracecsv_*.deb Depends | grep -q libjansson
 dpkg-deb --extract "$SCRATCH"/deb/tracecsv_*.deb "$SCRATCH/root"
 [[ -f $SCRATCH/root/usr/share/man/man1/tracecsv.1.gz && -f $SCRATCH/root/usr/share/zsh/vendor-completions/_tracecsv ]]
 turns_a_trace_into_timings_and_a_report "$SCRATCH/root/usr/bin"
-
-# The wheel, and pip's install from git
-python3 -m venv "$SCRATCH/venv"
-pip() { "$SCRATCH/venv/bin/pip" --quiet --disable-pip-version-check "$@"; }
-pip wheel . --wheel-dir "$SCRATCH/wheel"
-for source in "$SCRATCH"/wheel/tracecsv-*-py3-none-*.whl "git+file://$checkout"; do
-  pip install "$source"
-  file "$SCRATCH/venv/bin/tracecsv" | grep -q 'statically linked'
-  turns_a_trace_into_timings_and_a_report "$SCRATCH/venv/bin"
-  pip uninstall --yes tracecsv
-done

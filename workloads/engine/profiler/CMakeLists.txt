@@ -2,7 +2,8 @@
 # traceprof_: its objects are joined into one, in which all other names are made local.
 set(base ${PROJECT_SOURCE_DIR}/base)
 tracecsv_target(OBJECT traceprof_objects USES lib::z
-  SOURCES records.c schedule.c trace_writer.c ${base}/error.c ${base}/memory.c ${base}/number.c ${base}/text.c)
+  SOURCES records.c schedule.c trace_writer.c ${base}/error.c ${base}/memory.c ${base}/number.c
+          ${base}/system.c ${base}/text.c)
 set_target_properties(traceprof_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(traceprof_objects PRIVATE -fno-semantic-interposition -ftls-model=initial-exec)
 add_custom_command(OUTPUT traceprof.o
