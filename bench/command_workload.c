@@ -52,7 +52,7 @@ static void note_planned_memory(const Job *job) {
 // The kernels of a CUDA graph all come from one launch, so only a trace of its capture can tell their ops.
 static bool profile_capture(const Job *job, TraceprofOptions profile) {
   Buffer folder = {0};
-  profile.folder = buffer_set_path(&folder, profile.folder, "capture_traces");
+  profile.folder = buffer_set_path(&folder, profile.folder, CAPTURES_FOLDER);
   profile.wait = profile.warmup = profile.active = 0;
   profile.memory = false;
   bool is_started = traceprof_start(&profile);
@@ -75,6 +75,9 @@ static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
   while (is_working && job->step < job->step_count) {
     take_step(job);
     note_planned_memory(job);
+    if (!traceprof_records(
+            TRACEPROF_SPANS)) // else the step's kernels could still be running in a recorded one
+      job->engine->backend->synchronize(job->engine->backend);
     is_working = traceprof_step();
   }
   if (is_working && job->workload->finish)
@@ -137,14 +140,12 @@ static void say_device(const Setup *setup) {
 
 static bool summarize(const BenchOptions *options, const Processes *processes, const Pool *earlier,
                       Error *error) {
-  Pool all = traces_in(options->folder);
-  Strings own = traces_written_by(processes, &all, earlier);
-  bool succeeded = own.count > 0 ? timings_write(options, &own, error)
-                                 : fail(error, "%s: the run's traces are gone", options->folder);
-  if (succeeded && !options->quiet && pool_count(&all) > own.count)
+  RunTraces traces = run_traces_find(options->folder, processes, earlier);
+  bool succeeded = traces.steps.count > 0 ? timings_write(options, &traces, error)
+                                          : fail(error, "%s: the run's traces are gone", options->folder);
+  if (succeeded && !options->quiet && traces.has_neighbours)
     say("note", "the folder holds traces of other runs too, which tracecsv would add to these");
-  vec_free(&own);
-  pool_free(&all);
+  run_traces_free(&traces);
   return succeeded;
 }
 

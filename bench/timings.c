@@ -21,8 +21,12 @@ static Request printed_view(const BenchOptions *options) {
                    .rows.top = options->top ? options->top : USUAL_ROWS};
 }
 
+static bool asks_for_table(const BenchOptions *options) {
+  return options->by || options->sort || options->top;
+}
+
 bool timings_check(const BenchOptions *options, Error *error) {
-  if (options->skips_profile && (options->by || options->sort || options->top))
+  if (options->skips_profile && asks_for_table(options))
     return fail(error, "--by, --sort and --top shape the profile's table, and --no-profile prints none");
   Request view = printed_view(options);
   return check_timings_view(&view, error);
@@ -57,24 +61,35 @@ static bool write_to(const char *path, const Table *table, Error *error) {
   return destination_close(&destination, error);
 }
 
-bool timings_write(const BenchOptions *options, const Strings *traces, Error *error) {
-  Request views[VIEWS] = {[SAVED] = {.command = "tracebench", .inputs = *traces, .threads = options->threads},
+// Reads the traces once, for the file and, if it `prints`, for the table.
+static bool write_views(const BenchOptions *options, const RunTraces *traces, const char *csv, bool prints,
+                        Error *error) {
+  Request views[VIEWS] = {[SAVED] = {.command = "tracebench",
+                                     .inputs = traces->steps,
+                                     .capture_paths = traces->captures,
+                                     .threads = options->threads},
                           [PRINTED] = printed_view(options)};
   Result results[VIEWS] = {0};
-  // With --quiet, the table is printed only if it was asked for.
-  bool prints = !options->quiet || options->by || options->sort || options->top;
-  Buffer csv = {0};
-  fflush(stdout);
-  bool succeeded =
-      answer_timings_views(views, results, prints ? VIEWS : 1, error) &&
-      write_to(buffer_set_path(&csv, options->folder, "timings.csv"), &results[SAVED].table, error) &&
-      (!prints || (pick_columns(&results[PRINTED].table, views[PRINTED].query.sort, error) &&
-                   write_to(NULL, &results[PRINTED].table, error)));
+  Table *printed = &results[PRINTED].table;
+  bool succeeded = answer_timings_views(views, results, prints ? VIEWS : 1, error) &&
+                   write_to(csv, &results[SAVED].table, error) &&
+                   (!prints || (pick_columns(printed, views[PRINTED].query.sort, error) &&
+                                write_to(NULL, printed, error)));
   show_warnings(&results[SAVED].warnings);
-  if (succeeded && !options->quiet)
-    printf("wrote %zu trace%s and %s\n", traces->count, plural(traces->count), csv.items);
   for (size_t view = 0; view < VIEWS; view++)
     result_free(&results[view]);
+  return succeeded;
+}
+
+bool timings_write(const BenchOptions *options, const RunTraces *traces, Error *error) {
+  Buffer csv = {0};
+  buffer_set_path(&csv, options->folder, "timings.csv");
+  fflush(stdout);
+  bool succeeded = write_views(options, traces, csv.items, !options->quiet || asks_for_table(options), error);
+  if (!succeeded && options->by) // the traces may lack that key, which must not cost the run its file
+    write_views(options, traces, csv.items, false, &(Error){""});
+  if (succeeded && !options->quiet)
+    printf("wrote %zu trace%s and %s\n", traces->steps.count, plural(traces->steps.count), csv.items);
   vec_free(&csv);
   return succeeded;
 }

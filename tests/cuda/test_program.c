@@ -20,6 +20,16 @@ Test(program, jit_records_its_capture_in_a_trace_of_its_own) {
   cr_expect_null(strstr(OUTPUT("tracecsv kernels log/*.json --match _kernel"), "(unattributed)"));
 }
 
+// After a warm-up, the steps' own trace holds only launches of the graph.
+Test(program, replayed_kernels_get_their_ops_from_the_capture) {
+  const char *printed = OUTPUT(SIMPLENET "--jit profile.warmup=2 --runs 2 --by op --top 99");
+  expect_holds(printed, "fused::linear_backward");
+  const char *kernels = OUTPUT("tracecsv kernels log");
+  expect_holds(kernels, "fused::linear_backward");
+  cr_expect_null(strstr(kernels, "(unattributed)"), "the warm-up's kernels are in the trace:\n%s", kernels);
+  expect_text(read_file("log/timings.csv"), OUTPUT("tracecsv log"));
+}
+
 Test(program, the_optimized_transformer_takes_fp16_unless_bf16_is_asked_for) {
   const char *command =
       EMULATED "transformer train.batch_size=1 net.seq_length=4 net.width=16 net.heads=2 net.hidden=8 %s";

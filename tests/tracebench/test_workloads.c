@@ -118,7 +118,14 @@ Test(workloads, the_printed_table_takes_by_sort_and_top) {
   expect_text(read_file("log/timings.csv"), OUTPUT("tracecsv log"));
   expect_text(REFUSES("colour", BENCH SIMPLENET " --by colour"), "");
   expect_text(REFUSES("colour", BENCH SIMPLENET " --sort colour"), "");
+  REFUSES("no Python frames", BENCH SIMPLENET " --by stack profile.stacks=false -o bare");
+  expect_text(read_file("bare/timings.csv"), OUTPUT("tracecsv bare"));
   REFUSES("--no-profile prints none", BENCH SIMPLENET " --top 3 --no-profile");
+}
+
+Test(workloads, the_printed_table_can_be_split_by_the_steps_that_are_found) {
+  expect_holds(OUTPUT(BENCH LENET " --by step,phase --top 99"), "backward");
+  expect_text(read_file("log/timings.csv"), OUTPUT("tracecsv log"));
 }
 
 Test(workloads, no_profile_writes_no_file) {

@@ -201,5 +201,6 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
   RULE(!is_narrow(d->dtype) || (promised.reductions & ~CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE) == 0);
   RULE((uintptr_t)workspace % 256 == 0 && workspaceSizeInBytes >= promised.workspace_bytes);
   enqueue("cuLaunchKernelEx", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, multiply, &product, sizeof product);
+  name_last_kernel("library_gemm_kernel");
   return CUBLAS_STATUS_SUCCESS;
 }

@@ -22,7 +22,8 @@ typedef void Work(void *arguments);
 // Queues work on the one stream, or adds it to the graph being captured; the arguments are copied. Work runs
 // as late as it may, so that a missing wait shows.
 void enqueue(const char *call, CUpti_ActivityKind kind, Work *work, const void *arguments, size_t bytes);
-// The same for one of our kernels, whose name in the trace is that of the function.
+void name_last_kernel(const char *name);
+// Enqueues one of our kernels, whose name in the trace is that of the function.
 void enqueue_own(const void *kernel, Work *work, const void *arguments, size_t bytes);
 
 // Runs the work once for each thread, with these set.

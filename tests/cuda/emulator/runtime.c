@@ -47,12 +47,16 @@ void enqueue(const char *call, CUpti_ActivityKind kind, Work *work, const void *
             (Task){kind, record_call(call), work, (void *)arguments, bytes, "library_kernel"});
 }
 
+void name_last_kernel(const char *name) {
+  vec_last(captured ? captured : &queue).name = name;
+}
+
 void enqueue_own(const void *kernel, Work *work, const void *arguments, size_t bytes) {
   Dl_info symbol;
   RULE(dladdr(kernel, &symbol) && symbol.dli_sname &&
        strstr(symbol.dli_sname, "Job")); // as the sanitizers' filter needs
   enqueue("cudaLaunchKernel_v7000", CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, work, arguments, bytes);
-  vec_last(captured ? captured : &queue).name = symbol.dli_sname;
+  name_last_kernel(symbol.dli_sname);
 }
 
 const char *cudaGetErrorString(cudaError_t error) {
