@@ -17,6 +17,8 @@ typedef enum {
   ROWS_OF_KERNELS, // device work alone, with how it was launched
   ROWS_OF_COSTS,   // ops, with their time and what their shapes say that they cost
   ROWS_OF_FRAMES,  // the frames of stacks, each under its parent
+  ROWS_OF_PATH,    // what is on the critical path; a row's occurrence is its Bound
+  ROWS_OF_GAPS,    // the causes of the devices' idle time
 } RowMeaning;
 
 // The costly figures, which are counted only on request.

@@ -2,12 +2,16 @@
 
 bool diagnosis_has_steps(const Diagnosis *diagnosis) {
   const Table *steps = &diagnosis->parts[PART_STEPS];
-  return steps->row_count > 0 && table_cell(steps, 0, "step").number != BLANK;
+  return steps->row_count > 0 && table_row(steps, 0)[STEP_NUMBER].number != BLANK;
 }
 
-int64_t diagnosis_step_mean(const Diagnosis *diagnosis, const char *column) {
+bool diagnosis_has_time(const Diagnosis *diagnosis) {
+  return diagnosis->parts[PART_PATH].row_count > 0;
+}
+
+int64_t diagnosis_step_mean(const Diagnosis *diagnosis, StepColumn column) {
   const Table *steps = &diagnosis->parts[PART_STEPS];
-  return scaled(table_sum(steps, table_find_column(steps, slice_of(column))), 1, (int64_t)steps->row_count);
+  return scaled(table_sum(steps, column), 1, (int64_t)steps->row_count);
 }
 
 void diagnosis_free(Diagnosis *diagnosis) {
@@ -20,12 +24,16 @@ void diagnosis_free(Diagnosis *diagnosis) {
   report_free(&diagnosis->change);
 }
 
-void add_stake(Buffer *out, const Diagnosis *diagnosis, const Cell *finding) {
-  if (finding[FINDING_BYTES].number != BLANK)
+void add_gain(Buffer *out, const Diagnosis *diagnosis, const Cell *finding) {
+  bool is_per_step =
+      diagnosis_has_steps(diagnosis) && strcmp(finding[FINDING_ID].text, OUT_OF_MEMORY_ID) != 0;
+  if (finding[FINDING_GAIN].number == BLANK) {
     add_byte_count(out, (double)finding[FINDING_BYTES].number);
-  else
-    add_duration(out, (double)finding[FINDING_TIME].number);
-  buffer_add(out, diagnosis_has_steps(diagnosis) ? " a step" : "");
+  } else {
+    buffer_add(out, "gain ");
+    add_duration(out, (double)finding[FINDING_GAIN].number);
+  }
+  buffer_add(out, is_per_step ? " a step" : "");
   if (finding[FINDING_SHARE].number != BLANK)
     buffer_printf(out, " (%.1f%%)", (double)finding[FINDING_SHARE].number / 100);
 }

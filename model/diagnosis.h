@@ -1,6 +1,7 @@
 // What `tracecsv report` shows: the analyses' tables, the findings drawn from them, and a comparison.
 #pragma once
 
+#include "model/records.h"
 #include "model/report.h"
 
 // Each is the table of one command. Those that add up are per step.
@@ -16,6 +17,9 @@ typedef enum {
   PART_MODULE_STACKS,
   PART_ANNOTATION_STACKS,
   PART_OP_STACKS,
+  PART_GAPS, // by cause
+  PART_PATH,
+  PART_WHATIF,
   PART_COUNT
 } Part;
 
@@ -23,12 +27,14 @@ typedef enum {
 enum {
   FINDING_ID,
   FINDING_TITLE,
-  FINDING_TIME,
+  FINDING_GAIN,
   FINDING_SHARE,
   FINDING_BYTES,
   FINDING_EVIDENCE,
   FINDING_ADVICE
 };
+
+#define OUT_OF_MEMORY_ID "out_of_memory"
 
 // All zeros is empty.
 typedef struct {
@@ -40,9 +46,11 @@ typedef struct {
 } Diagnosis;
 
 bool diagnosis_has_steps(const Diagnosis *diagnosis);
+// A snapshot of memory has none.
+bool diagnosis_has_time(const Diagnosis *diagnosis);
 // The mean of a column of the steps, or BLANK.
-int64_t diagnosis_step_mean(const Diagnosis *diagnosis, const char *column);
+int64_t diagnosis_step_mean(const Diagnosis *diagnosis, StepColumn column);
 void diagnosis_free(Diagnosis *diagnosis);
 
-// Appends "12.5 us a step (3.1%)" or "1.0 MiB a step", leaving out "a step" where there are none.
-void add_stake(Buffer *out, const Diagnosis *diagnosis, const Cell *finding);
+// Appends "gain 12.5 us a step (3.1%)" or "1.0 MiB a step", leaving out "a step" where there are none.
+void add_gain(Buffer *out, const Diagnosis *diagnosis, const Cell *finding);

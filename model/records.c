@@ -1,5 +1,7 @@
 #include "model/records.h"
 
+#include "model/advice.h"
+
 const Column STEP_COLUMNS[STEP_COLUMN_COUNT] = {
     {"rank", COLUMN_INTEGER, SHOWN},
     {"step", COLUMN_INTEGER, SHOWN},
@@ -75,4 +77,7 @@ const RecordLayout RECORD_LAYOUTS[RECORD_TYPE_COUNT] = {
     {"collectives", COLLECTIVE_COLUMNS, COUNT_OF(COLLECTIVE_COLUMNS)},
     {"holders", HOLDER_COLUMNS, COUNT_OF(HOLDER_COLUMNS)},
     {"levels", LEVEL_COLUMNS, COUNT_OF(LEVEL_COLUMNS)},
+    {"gaps", GAP_COLUMNS, COUNT_OF(GAP_COLUMNS)},
+    {"forecasts", FORECAST_COLUMNS, COUNT_OF(FORECAST_COLUMNS)},
+    {"culprits", CULPRIT_COLUMNS, COUNT_OF(CULPRIT_COLUMNS)},
 };

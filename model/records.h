@@ -10,6 +10,9 @@ typedef enum {
   RECORDS_OF_COLLECTIVES,
   RECORDS_OF_HOLDERS, // of memory, at each device's peak
   RECORDS_OF_LEVELS,  // of memory, over time
+  RECORDS_OF_GAPS,    // model/advice.h has the columns of these three
+  RECORDS_OF_FORECASTS,
+  RECORDS_OF_CULPRITS, // only beside forecasts
   RECORD_TYPE_COUNT
 } RecordType;
 

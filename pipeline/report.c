@@ -1,5 +1,6 @@
 // tracecsv report: one summary gives all of its tables, so the input is read only once.
 #include "analyzers/findings/findings.h"
+#include "analyzers/tables/replay.h"
 #include "pipeline/compared.h"
 
 #define STACKS_BY(key) \
@@ -17,16 +18,16 @@ static const struct {
     [PART_GPUS] = {.tabulator = &GPU_TABLE},
     [PART_RANKS] = {.tabulator = &RANKS_TABLE},
     [PART_MEMORY_HOLDERS] = {.tabulator = &MEMORY_TABLE},
-    [PART_MEMORY_LEVELS] = {&MEMORY_TABLE,
-                            {.as_timeline = true},
-                            .if_lacking =
-                                "to see memory, record with torch.profiler.profile(profile_memory=True)"},
+    [PART_MEMORY_LEVELS] = {&MEMORY_TABLE, .query = {.as_timeline = true}},
     [PART_FUNCTION_STACKS] = {&STACKS_TABLE, STACKS_BY("function"),
                               .if_lacking = "to see your own code in the flame graph, record with "
                                             "torch.profiler.profile(with_stack=True)"},
     [PART_MODULE_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("module")},
     [PART_ANNOTATION_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("annotation")},
     [PART_OP_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("op")},
+    [PART_GAPS] = {&GAPS_TABLE, .query = {.by = "cause", .per_step = true}},
+    [PART_PATH] = {&PATH_TABLE, {.per_step = true}, .is_required = true},
+    [PART_WHATIF] = {.tabulator = &WHATIF_TABLE},
 };
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
   Compared sides[2]; // without a baseline, only the second's summarizer is used
   size_t first_breakdown[PART_COUNT + 1];
   Diagnosis *diagnosis;
+  Table path_by_rank;
 } Reporter;
 
 static bool plan_parts(Reporter *reporter, Error *error) {
@@ -45,6 +47,7 @@ static bool plan_parts(Reporter *reporter, Error *error) {
       plan->groupings[i].is_optional = !PARTS[part].is_required;
     reporter->first_breakdown[part + 1] = plan->grouping_count;
   }
+  plan->records |= RECORD_BIT(RECORDS_OF_CULPRITS);
   return true;
 }
 
@@ -92,6 +95,14 @@ static bool tabulate_part(Reporter *reporter, Summary *summary, Part part, Error
   return !PARTS[part].is_required;
 }
 
+// The job's path leaves its breakdown as it was counted, by rank.
+static bool tabulate_path_by_rank(Reporter *reporter, Summary *summary, Error *error) {
+  Tabulation job = {&(Query){.by = "rank", .per_step = true}, summary,
+                    summary->breakdowns.items + reporter->first_breakdown[PART_PATH], &reporter->path_by_rank,
+                    &reporter->diagnosis->findings.notes};
+  return PATH_TABLE.tabulate(&job, error);
+}
+
 static bool tabulate_parts(Reporter *reporter, Error *error) {
   Diagnosis *diagnosis = reporter->diagnosis;
   Summary *summary = summarizer_main_type(&reporter->sides[AFTER].summarizer);
@@ -100,9 +111,15 @@ static bool tabulate_parts(Reporter *reporter, Error *error) {
   vec_each (facts, &summary->traces)
     if (diagnosis->device_name.count == 0 && facts->has_device && facts->hardware)
       buffer_add(&diagnosis->device_name, facts->hardware);
-  for (Part part = 0; part < PART_COUNT; part++)
+  for (Part part = 0; part < PART_WHATIF; part++)
     if (!tabulate_part(reporter, summary, part, error))
       return false;
+  if (!tabulate_path_by_rank(reporter, summary, error))
+    return false;
+  Forecast forecast = forecast_steps(summary);
+  tabulate_fixes(&forecast, &diagnosis->parts[PART_WHATIF]);
+  draw_findings(diagnosis, summary, &forecast, &reporter->path_by_rank);
+  add_profiler_caveat(summary, &diagnosis->findings.notes);
   table_sort(&diagnosis->parts[PART_TIMINGS], &(SortKey){TIMINGS_FIRST_FIGURE + FIGURE_WALL, true}, 1);
   return true;
 }
@@ -131,10 +148,9 @@ bool answer_report(const Request *request, Result *result, Error *error) {
   Reporter reporter = {.request = request, .diagnosis = &result->diagnosis};
   bool succeeded = plan_parts(&reporter, error) && read_inputs(&reporter, error) &&
                    tabulate_parts(&reporter, error) && (!request->baseline_path || compare(&reporter, error));
-  if (succeeded) {
+  if (succeeded)
     describe_inputs(&reporter);
-    draw_findings(reporter.diagnosis);
-  }
+  table_free(&reporter.path_by_rank);
   compared_close(reporter.sides, 2, result);
   return succeeded;
 }

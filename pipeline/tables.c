@@ -1,9 +1,10 @@
 // The commands that turn a summary into one table.
-#include "pipeline/arrange.h"
-#include "pipeline/summarizer.h"
+#include "pipeline/tables.h"
 
-static bool answer_with(const Tabulator *tabulator, Summarizer *summarizer, const Request *request,
-                        Result *result, Error *error) {
+#include "pipeline/arrange.h"
+
+bool answer_with(const Tabulator *tabulator, Summarizer *summarizer, const Request *request, Result *result,
+                 Error *error) {
   Intake *intake = &summarizer->intake;
   Notes notes = {0};
   bool succeeded = tabulator->plan(&request->query, &summarizer->plan, error);

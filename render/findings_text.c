@@ -13,7 +13,7 @@ static void add_finding(Buffer *out, const Diagnosis *diagnosis, size_t index, S
   const Cell *finding = table_row(&diagnosis->findings.sections[0].table, index);
   buffer_printf(out, "\n%zu. %s%s%s: ", index + 1, style.emphasis, finding[FINDING_TITLE].text,
                 style.emphasis);
-  add_stake(out, diagnosis, finding);
+  add_gain(out, diagnosis, finding);
   for (size_t column = FINDING_EVIDENCE; column <= FINDING_ADVICE; column++) {
     buffer_printf(out, "\n%s", style.line_start);
     style.add_text(out, finding[column].text);

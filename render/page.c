@@ -53,8 +53,8 @@ static void add_findings(Buffer *out, const Diagnosis *diagnosis) {
     const Cell *finding = table_row(findings, row);
     buffer_printf(out, "<li id=%s>", finding[FINDING_ID].text);
     add_element(out, "h3", finding[FINDING_TITLE].text);
-    buffer_add(out, "<b title=\"At stake\">");
-    add_stake(out, diagnosis, finding);
+    buffer_add(out, "<b title=\"What the replay predicts for the fix\">");
+    add_gain(out, diagnosis, finding);
     buffer_add(out, "</b>");
     add_element(out, "p", finding[FINDING_EVIDENCE].text);
     add_element(out, "p class=advice", finding[FINDING_ADVICE].text);

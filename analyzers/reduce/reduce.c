@@ -1,6 +1,7 @@
 #include "analyzers/reduce/reduce.h"
 
 #include "analyzers/reduce/reducers.h"
+#include "analyzers/replay/fixes.h"
 #include "analyzers/timeline/costs.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/selection.h"
@@ -8,13 +9,12 @@
 #include "analyzers/timeline/wall.h"
 #include "base/parallel.h"
 
-static CountRows *const COUNTERS[] = {[ROWS_OF_EVENTS] = count_events,
-                                      [ROWS_OF_KERNELS] = count_kernels,
-                                      [ROWS_OF_COSTS] = count_costs,
-                                      [ROWS_OF_FRAMES] = count_frames};
+static CountRows *const COUNTERS[] = {
+    [ROWS_OF_EVENTS] = count_events, [ROWS_OF_KERNELS] = count_kernels, [ROWS_OF_COSTS] = count_costs,
+    [ROWS_OF_FRAMES] = count_frames, [ROWS_OF_PATH] = count_path,       [ROWS_OF_GAPS] = count_gaps};
 
 static const struct {
-  AddRecords *add;
+  AddRecords *add; // NULL if another adds them
   AddNeeds *needs; // may be NULL
 } RECORDERS[RECORD_TYPE_COUNT] = {
     [RECORDS_OF_STEPS] = {add_step_records, step_records_needs},
@@ -22,6 +22,9 @@ static const struct {
     [RECORDS_OF_COLLECTIVES] = {add_collective_records, collective_records_needs},
     [RECORDS_OF_HOLDERS] = {add_holder_records, holder_records_needs},
     [RECORDS_OF_LEVELS] = {add_level_records, level_records_needs},
+    [RECORDS_OF_GAPS] = {add_gap_records, backward_needs},
+    [RECORDS_OF_FORECASTS] = {add_forecast_records, fixes_needs},
+    [RECORDS_OF_CULPRITS] = {NULL, culprit_records_needs},
 };
 
 static void grouping_needs(const Grouping *grouping, TraceNeeds *needs) {
@@ -32,6 +35,8 @@ static void grouping_needs(const Grouping *grouping, TraceNeeds *needs) {
     if (grouping->nesting != DIMENSION_COUNT)
       dimension_needs(grouping->nesting, needs);
   }
+  if (grouping->meaning == ROWS_OF_PATH || grouping->meaning == ROWS_OF_GAPS)
+    dependencies_needs(needs);
   if (grouping->meaning == ROWS_OF_KERNELS)
     needs->args |= ARG_BIT(ARG_BYTES);
   if (grouping->meaning == ROWS_OF_COSTS || grouping->details & WITH_FLOPS)
@@ -135,7 +140,7 @@ bool reduce_trace(Timeline *timeline, const Plan *plan, Summary *summary, Error 
   Reduction reduction = {timeline, summary, .errors = NEW_ZEROED(Error, plan->grouping_count)};
   size_t record_count = 0;
   for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
-    if (plan->records & RECORD_BIT(type))
+    if (plan->records & RECORD_BIT(type) && RECORDERS[type].add)
       reduction.records[record_count++] = type;
   const Trace *trace = timeline->trace;
   parallel_for(threads_for_rows(timeline->threads, trace->host.count + trace->frames.count),

@@ -15,6 +15,7 @@ typedef struct {
   bool per_step, as_timeline;
   bool is_for_reading;           // so the rows that hold time themselves come first
   double peak_tflops, peak_gbps; // 0 if not given
+  const struct Scaling *scaling; // of whatif, or NULL
 } Query;
 
 typedef struct {

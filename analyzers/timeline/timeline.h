@@ -23,6 +23,7 @@ typedef struct {
   bool ignores_line_numbers;       // in the names of frames
   const struct Captures *captures; // from other traces; may be NULL
   const ClassRules *classes;       // the user's own, or NULL
+  const struct Scaling *scaling;   // what to replay in place of the usual fixes, or NULL
 } TimelineOptions;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef struct {
 
   LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,
       landmarks, phases, windows, activity, classes, collectives, costs, selection;
+  LazyPart host_chain, works, waits, dependencies; // of analyzers/replay/
   Vec(Owned) owned;
   pthread_mutex_t lock;
   pthread_cond_t published;

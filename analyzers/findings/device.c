@@ -1,0 +1,69 @@
+// Findings about the device's work.
+#include "analyzers/findings/rules.h"
+
+bool find_tiny_kernels(const Evidence *evidence, Finding *finding) {
+  enum { MANY_KERNELS = 50 };
+  double spared = per_step(evidence, culprit_totals(evidence, finding->fix)[CULPRIT_CALLS]);
+  const Cell *worst = culprit_at(evidence, finding->fix, 0);
+  add_words(&finding->title, "The work is split into many tiny kernels");
+  add_words(
+      &finding->evidence,
+      "%C kernels %S take under 10 us and follow another such, which they could be fused with. They come "
+      "from ",
+      spared, each_step(evidence));
+  list_culprits(&finding->evidence, evidence, finding->fix);
+  add_words(&finding->evidence, ", among others.");
+  add_words(&finding->advice,
+            worst[CULPRIT_PLACE].text && starts_with(worst[CULPRIT_PLACE].text, "Optimizer.step")
+                ? "Create the optimizer with fused=True."
+                : "Compile that code with torch.compile, which fuses them.");
+  return spared >= MANY_KERNELS;
+}
+
+bool find_fp32_products(const Evidence *evidence, Finding *finding) {
+  add_words(&finding->title, "Matrix products run in fp32, without the tensor cores");
+  add_words(&finding->evidence, "Products and convolutions in plain fp32 take %T %S, most of all ",
+            per_step(evidence, culprit_totals(evidence, finding->fix)[CULPRIT_AMOUNT]), each_step(evidence));
+  list_culprits(&finding->evidence, evidence, finding->fix);
+  add_words(&finding->evidence, ". The gain is for tensor cores that run them three times as fast.");
+  add_words(&finding->advice, "Run the model under torch.autocast with bfloat16 or float16.");
+  return true;
+}
+
+bool find_unfused_attention(const Evidence *evidence, Finding *finding) {
+  add_words(&finding->title, "Attention is unfused");
+  add_words(&finding->evidence,
+            "Between two batched products, the whole score matrix goes through memory for ");
+  list_culprits(&finding->evidence, evidence, finding->fix);
+  add_words(&finding->evidence, ". A fused kernel saves at least that.");
+  add_words(&finding->advice,
+            "Call torch.nn.functional.scaled_dot_product_attention, as nn.MultiheadAttention "
+            "does with need_weights=False.");
+  return true;
+}
+
+bool find_held_queue(const Evidence *evidence, Finding *finding) {
+  add_words(&finding->title, "The GPU is idle though its next work is queued");
+  add_words(&finding->evidence,
+            "For %T %S it runs nothing that the trace shows, most of all before the work of ",
+            per_step(evidence, culprit_totals(evidence, finding->fix)[CULPRIT_AMOUNT]), each_step(evidence));
+  list_culprits(&finding->evidence, evidence, finding->fix);
+  add_words(&finding->evidence, ". A faster host would not help.");
+  add_words(&finding->advice,
+            "Look for another process on this GPU (nvidia-smi); if there is none, the profiler "
+            "has missed some work.");
+  return true;
+}
+
+bool find_backlog(const Evidence *evidence, Finding *finding) {
+  add_words(&finding->title, "The recording starts while the GPU is behind");
+  add_words(
+      &finding->evidence,
+      "The first work, that of %W, starts %T after its launch, behind work that the trace does not hold. "
+      "The step itself is shorter by that much.",
+      culprit_at(evidence, finding->fix, 0),
+      per_step(evidence, culprit_totals(evidence, finding->fix)[CULPRIT_AMOUNT]));
+  add_words(&finding->advice,
+            "Call torch.cuda.synchronize() before the profiler starts, or record more steps.");
+  return true;
+}

@@ -1,0 +1,226 @@
+#include "analyzers/replay/replay.h"
+
+#include "analyzers/replay/stints.h"
+
+#include <math.h>
+
+// Beyond these, the term of the oldest collective is dropped: later ones have nearly always waited for it.
+enum { MOST_TERMS = 6 };
+
+typedef struct {
+  Term items[MOST_TERMS + 1];
+  size_t count;
+} Terms;
+
+typedef struct {
+  const Dependencies *graph;
+  const Change *change;
+  const uint32_t *collectives;
+  void (*visit)(void *context, const Outlet *outlet);
+  void *context;
+
+  size_t first; // the stint's nodes come after this one, and all others stay as recorded
+  size_t width; // the room for each node's terms
+  Term *terms;
+  uint8_t *term_count;
+  Vec(int64_t) guesses; // by collective: the shift of its end if no other rank held it back
+
+  // What the change has added to the host's time since the stint began, for each of the host's nodes.
+  int64_t *added, added_so_far, host_now;
+  size_t next_scaled;
+  int64_t waited, added_to_waits;
+} Replay;
+
+// No shift can overflow, however large the factors.
+static inline int64_t bounded(int64_t shift) {
+  return max_i64(min_i64(shift, TIME_LIMIT), -TIME_LIMIT);
+}
+
+static inline int64_t times(int64_t duration, double factor) {
+  return factor == 1 ? duration : (int64_t)fmin((double)duration * factor + 0.5, (double)TIME_LIMIT);
+}
+
+// Moves on to `time`, and returns the factor just before it.
+static inline double advance_host(Replay *replay, int64_t time) {
+  double factor = 1;
+  for (; replay->next_scaled < replay->change->host.count; replay->next_scaled++) {
+    const ScaledTime *scaled = &replay->change->host.items[replay->next_scaled];
+    if (scaled->from >= time)
+      break;
+    int64_t length = max_i64(min_i64(scaled->to, time) - max_i64(scaled->from, replay->host_now), 0);
+    replay->added_so_far = bounded(replay->added_so_far + times(length, scaled->factor) - length);
+    if (scaled->to >= time) {
+      factor = scaled->factor;
+      break;
+    }
+  }
+  replay->host_now = time;
+  return factor;
+}
+
+static inline int64_t added_at(const Replay *replay, size_t node) {
+  return node > replay->first ? replay->added[node] : 0;
+}
+
+static inline double factor_of(const Replay *replay, const Node *node) {
+  return replay->change->work ? replay->change->work[node->subject] : 1;
+}
+
+static int64_t guess(const Replay *replay, Term term) {
+  return term.shift + (term.source == NONE ? 0 : replay->guesses.items[term.source]);
+}
+
+static size_t likeliest_term(const Replay *replay, const Terms *terms) {
+  size_t best = 0;
+  for (size_t i = 1; i < terms->count; i++)
+    best = guess(replay, terms->items[i]) > guess(replay, terms->items[best]) ? i : best;
+  return best;
+}
+
+static void drop_oldest_term(const Replay *replay, Terms *terms) {
+  size_t kept = likeliest_term(replay, terms), oldest = kept == 0 ? 1 : 0;
+  for (size_t i = 0; i < terms->count; i++)
+    oldest = i != kept && terms->items[i].source < terms->items[oldest].source ? i : oldest;
+  terms->items[oldest] = terms->items[--terms->count];
+}
+
+static inline void add_term(const Replay *replay, Terms *terms, uint32_t source, int64_t shift) {
+  for (size_t i = 0; i < terms->count; i++) {
+    if (terms->items[i].source == source) {
+      terms->items[i].shift = max_i64(terms->items[i].shift, shift);
+      return;
+    }
+  }
+  terms->items[terms->count++] = (Term){shift, source};
+  if (terms->count > MOST_TERMS)
+    drop_oldest_term(replay, terms);
+}
+
+static inline void add_terms_of(const Replay *replay, Terms *terms, size_t node, int64_t more) {
+  if (node <= replay->first) {
+    add_term(replay, terms, NONE, more);
+    return;
+  }
+  const Term *from = replay->terms + node * replay->width;
+  for (size_t i = 0; i < replay->term_count[node]; i++)
+    add_term(replay, terms, from[i].source, bounded(from[i].shift + more));
+}
+
+// Work that starts before the one ahead of it has ended starts at the same share of that.
+static int64_t overlap_with(const Replay *replay, const Edge *edge) {
+  const Node *ahead = &replay->graph->nodes.items[edge->from];
+  double factor = edge->from > replay->first ? factor_of(replay, ahead) : 1;
+  int64_t duration = ahead->time - node_start(replay->graph, ahead);
+  return times(duration + edge->delay, factor) - times(duration, factor);
+}
+
+// `factor` is that of the node's work, or of the host at its time.
+static inline int64_t changed_delay(const Replay *replay, const Edge *edge, double factor) {
+  switch (edge->type) {
+  case EDGE_HOST:
+    return edge->delay + replay->added_so_far - added_at(replay, edge->from);
+  case EDGE_BLOCKED:
+  case EDGE_AWAITED:
+    return edge->delay > 0 ? times(edge->delay, factor) : edge->delay;
+  case EDGE_QUEUE:
+    return edge->delay < 0 ? overlap_with(replay, edge) : factor == 0 ? 0 : edge->delay;
+  case EDGE_LAUNCH:
+    return factor == 0 ? min_i64(edge->delay, 0) : edge->delay;
+  default:
+    return edge->delay;
+  }
+}
+
+// Turns the terms of some work's start into those of its end.
+static inline void run_work(Replay *replay, const Node *node, double factor, Terms *terms) {
+  const Work *work = &replay->graph->work[node->subject];
+  int64_t growth = times(work->end - work->start, factor) - (work->end - work->start);
+  uint32_t collective = work->collective == NONE ? NONE : replay->collectives[work->collective];
+  if (collective == NONE) {
+    for (size_t i = 0; i < terms->count; i++)
+      terms->items[i].shift = bounded(terms->items[i].shift + growth);
+    return;
+  }
+  replay->visit(replay->context, &(Outlet){collective, factor, terms->items, terms->count});
+  int64_t end = bounded(guess(replay, terms->items[likeliest_term(replay, terms)]) + growth);
+  vec_extend(&replay->guesses, (size_t)collective + 1, 0);
+  replay->guesses.items[collective] = end;
+  terms->items[0] = (Term){0, collective};
+  terms->count = 1;
+}
+
+static void replay_node(Replay *replay, size_t index) {
+  const Dependencies *graph = replay->graph;
+  const Node *node = &graph->nodes.items[index];
+  const Change *change = replay->change;
+  double factor = 1;
+  if (node->type == NODE_WORK) {
+    factor = factor_of(replay, node);
+  } else if (node->type != NODE_STEP) {
+    factor = advance_host(replay, node->time);
+    replay->added[index] = replay->added_so_far;
+  }
+  int64_t start = node_start(graph, node);
+  Terms terms;
+  terms.count = 0;
+  for (const Edge *edge = edges_begin(graph, index), *end = edges_end(graph, index); edge < end; edge++) {
+    int64_t from = graph->nodes.items[edge->from].time;
+    if (edge->type == EDGE_BLOCKED) {
+      replay->waited += start - max_i64(from, graph->nodes.items[replay->first].time);
+      replay->added_to_waits += replay->added_so_far - added_at(replay, edge->from);
+    }
+    if (edge->type == EDGE_AWAITED && change->drops_wait && change->drops_wait[node->subject])
+      continue;
+    bool is_prompt =
+        node->type == NODE_WORK && change->starts_promptly && change->starts_promptly[node->subject];
+    int64_t delay = is_prompt && edge->delay > LONGEST_LATENCY ? 0 : changed_delay(replay, edge, factor);
+    add_terms_of(replay, &terms, edge->from, bounded(from - start + delay));
+  }
+  if (node->type == NODE_WORK)
+    run_work(replay, node, factor, &terms);
+  for (size_t i = 0; i < terms.count; i++)
+    replay->terms[index * replay->width + i] = terms.items[i];
+  replay->term_count[index] = (uint8_t)terms.count;
+}
+
+// A host that starts far ahead of the device can use up its lead, but in the long run no step is shorter than
+// the host's own work in it. This is the shift of the stint's end at which that holds.
+static int64_t least_shift(const Replay *replay, const Stint *stint) {
+  const Node *nodes = replay->graph->nodes.items;
+  uint32_t host_end = replay->graph->of_step[stint->last].host_end;
+  int64_t length = stint->end - stint->start,
+          busy = nodes[host_end].time - nodes[replay->graph->of_step[stint->first].host_start].time -
+                 replay->waited;
+  return max_i64(min_i64(busy - length, 0) + added_at(replay, host_end) - replay->added_to_waits, -length);
+}
+
+static void replay_stint(Replay *replay, const Stint *stint) {
+  const StepNodes *steps = replay->graph->of_step;
+  replay->first = steps[stint->first].host_start;
+  replay->host_now = replay->graph->nodes.items[replay->first].time;
+  if (stint->first > 0)
+    replay->first = max_size(replay->first, steps[stint->first - 1].end);
+  replay->added_so_far = replay->waited = replay->added_to_waits = 0;
+  for (size_t node = replay->first + 1; node <= steps[stint->last].end; node++)
+    replay_node(replay, node);
+  Terms terms = {0};
+  add_terms_of(replay, &terms, steps[stint->last].end, 0);
+  add_term(replay, &terms, NONE, least_shift(replay, stint));
+  replay->visit(replay->context, &(Outlet){NONE, 1, terms.items, terms.count});
+}
+
+void replay_steps(Timeline *timeline, const Change *change, const uint32_t *collectives,
+                  void (*visit)(void *context, const Outlet *outlet), void *context) {
+  Replay replay = {timeline_dependencies(timeline),      change, collectives, visit, context,
+                   .width = collectives ? MOST_TERMS : 1};
+  size_t node_count = replay.graph->nodes.count, next_step = 0;
+  replay.terms = NEW_ARRAY(Term, node_count * replay.width);
+  replay.term_count = NEW_ARRAY(uint8_t, node_count);
+  replay.added = NEW_ARRAY(int64_t, node_count);
+  for (Stint stint; next_stint(timeline, &next_step, &stint);)
+    replay_stint(&replay, &stint);
+  free(replay.terms);
+  free(replay.term_count);
+  free(replay.added);
+  vec_free(&replay.guesses);
+}
