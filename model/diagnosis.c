@@ -1,12 +1,21 @@
 #include "model/diagnosis.h"
 
+#include "model/events.h"
+#include "model/results.h"
+
 bool diagnosis_has_steps(const Diagnosis *diagnosis) {
   const Table *steps = &diagnosis->parts[PART_STEPS];
   return steps->row_count > 0 && table_row(steps, 0)[STEP_NUMBER].number != BLANK;
 }
 
 bool diagnosis_has_time(const Diagnosis *diagnosis) {
-  return diagnosis->parts[PART_PATH].row_count > 0;
+  const Table *timings = &diagnosis->parts[PART_TIMINGS];
+  for (size_t row = 0; row < timings->row_count; row++) {
+    const char *kind = table_row(timings, row)[TIMINGS_KIND].text;
+    if (kind != KIND_NAMES[KIND_ANNOTATION] && kind != KIND_NAMES[KIND_OTHER])
+      return true;
+  }
+  return diagnosis->parts[PART_MEMORY_LEVELS].row_count == 0;
 }
 
 int64_t diagnosis_step_mean(const Diagnosis *diagnosis, StepColumn column) {

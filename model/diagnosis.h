@@ -46,7 +46,7 @@ typedef struct {
 } Diagnosis;
 
 bool diagnosis_has_steps(const Diagnosis *diagnosis);
-// A snapshot of memory has none.
+// False for an input with memory but no op, such as a snapshot.
 bool diagnosis_has_time(const Diagnosis *diagnosis);
 // The mean of a column of the steps, or BLANK.
 int64_t diagnosis_step_mean(const Diagnosis *diagnosis, StepColumn column);

@@ -100,7 +100,7 @@ static void describe_blocking(const Evidence *evidence, Buffer *out) {
 
 static void describe_memory(const Evidence *evidence, Buffer *out) {
   const Table *holders = &evidence->diagnosis->parts[PART_MEMORY_HOLDERS];
-  add_words(out, "The input records no time.");
+  add_words(out, "The input records memory, but no op.");
   if (holders->row_count > 0)
     add_words(out, " Memory peaks at %B, of which %N holds the most, %B.",
               (double)table_row(holders, 0)[HOLDER_PEAK].number, table_row(holders, 0)[HOLDER_NAME].text,
@@ -158,7 +158,8 @@ void draw_findings(Diagnosis *diagnosis, const Summary *summary, const Forecast 
   table_add_columns(&by_gain, COLUMNS, COUNT_OF(COLUMNS));
   // Findings about memory have no gain, and come first, since they end the job.
   for (size_t rule = 0; rule < COUNT_OF(RULES); rule++)
-    apply_rule(&evidence, rule, RULES[rule].fix == FIX_NOTHING ? table : &by_gain);
+    if (RULES[rule].fix == FIX_NOTHING || diagnosis_has_time(diagnosis))
+      apply_rule(&evidence, rule, RULES[rule].fix == FIX_NOTHING ? table : &by_gain);
   table_sort(&by_gain, &(SortKey){FINDING_GAIN, true}, 1);
   table_copy_rows(table, &by_gain);
   table_free(&by_gain);

@@ -6,8 +6,12 @@
 
 static void count_gap(void *context, const Gap *gap) {
   RowFinder *finder = context;
-  Subject subject = {gap->cause, gap->cause, gap->before != NONE ? gap->before : gap->device_event,
- finder->steps ? gap->step : NONE, true, gap->from + (gap->to - gap->from) / 2};
+  Subject subject = {gap->cause,
+                     gap->cause,
+                     gap->before != NONE ? gap->before : gap->device_event,
+                     finder->steps ? gap->step : NONE,
+                     true,
+                     gap->from + (gap->to - gap->from) / 2};
   uint32_t item = gap->cause != NONE ? finder->timeline->trace->host.name[gap->cause]
                                      : (uint32_t)finder->names->count + gap->type;
   uint32_t variant = row_finder_variant(finder, subject), row = row_finder_recall(finder, variant, item);

@@ -22,7 +22,9 @@ static inline uint32_t row_of(Counter *counter, const PathPiece *piece, uint32_t
   uint32_t name = row == NONE ? (uint32_t)finder->names->count : events->name[row];
   Kind kind = row == NONE ? KIND_OTHER : events->kind[row];
   bool is_on_host = piece->device_event == NONE;
-  Subject subject = {span, is_on_host ? span : NONE, piece->device_event, finder->steps ? step : NONE, is_on_host, piece->from};
+  Subject subject = {
+      span,       is_on_host ? span : NONE, piece->device_event, finder->steps ? step : NONE, is_on_host,
+      piece->from};
   uint32_t variant = row_finder_variant(finder, subject),
            item = (name * KIND_COUNT + kind) * BOUND_COUNT + piece->bound,
            found = row_finder_recall(finder, variant, item);
@@ -36,7 +38,8 @@ static inline uint32_t row_of(Counter *counter, const PathPiece *piece, uint32_t
 }
 
 static void count_piece(Counter *counter, const PathPiece *piece, uint32_t step) {
-  uint32_t span = piece->device_event == NONE ? piece->span : launch_site(counter->launches, piece->device_event);
+  uint32_t span =
+      piece->device_event == NONE ? piece->span : launch_site(counter->launches, piece->device_event);
   while (span != NONE && counter->nesting->is_folded[span])
     span = counter->nesting->parent[span];
   uint32_t row = row_of(counter, piece, span, step);
@@ -55,7 +58,11 @@ bool count_path(RowFinder *finder, Error *error) {
   (void)error;
   Timeline *timeline = finder->timeline;
   const Trace *trace = timeline->trace;
-  Counter counter = {finder, trace, timeline_nesting(timeline), timeline_launches(timeline), NEW_ZEROED(bool, trace->host.count),
+  Counter counter = {finder,
+                     trace,
+                     timeline_nesting(timeline),
+                     timeline_launches(timeline),
+                     NEW_ZEROED(bool, trace->host.count),
                      NEW_ZEROED(bool, trace->device.count)};
   row_finder_set_item_count(finder, (finder->names->count + 1) * KIND_COUNT * BOUND_COUNT);
   Path path = {0};

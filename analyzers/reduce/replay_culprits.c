@@ -51,6 +51,8 @@ static uint32_t name_of(Timeline *timeline, Fix fix, const Target *target) {
   const Trace *trace = timeline->trace;
   const uint32_t *parent = timeline_nesting(timeline)->parent;
   uint32_t span = target->span;
+  if (target->holder)
+    return target->holder;
   if (target->device_event != NONE) {
     span = timeline_launches(timeline)->owner[target->device_event];
     return span != NONE && trace->host.kind[span] == KIND_OP && fix != FIX_COMMUNICATION

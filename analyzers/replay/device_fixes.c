@@ -25,8 +25,8 @@ typedef struct {
 static void scale(const Finder *finder, size_t position, double factor, Remedy *remedy) {
   const Work *work = &finder->works->list.items[position];
   change_scale_work(&remedy->change, finder->timeline, position, factor);
-  vec_push(&remedy->targets,
-           (Target){work->start, work->end, work->event == NONE ? work->span : work->launch, work->event, 0});
+  vec_push(&remedy->targets, (Target){work->start, work->end, work->event == NONE ? work->span : work->launch,
+                                      .device_event = work->event});
 }
 
 static KernelClass class_of(const Finder *finder, const Work *work) {
@@ -162,7 +162,7 @@ static void unblock_queues(const Finder *finder, Remedy *remedies) {
       continue;
     Remedy *remedy = &remedies[edge->type == EDGE_FIXED ? FIX_BACKLOG : FIX_QUEUE];
     change_start_promptly(&remedy->change, finder->timeline, node->subject);
-    vec_push(&remedy->targets, (Target){ready, work->start, work->launch, work->event, 0});
+    vec_push(&remedy->targets, (Target){ready, work->start, work->launch, .device_event = work->event});
   }
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   uint32_t span;         // a row of `Trace.host`, or NONE
   uint32_t device_event; // a row of `Trace.device`, or NONE; `span` is then its launch
   int64_t bytes;         // where it is a block of memory; else 0
+  uint32_t holder;       // of that block, as ARG_HOLDER; or 0
 } Target;
 
 // All zeros is a fix that does not apply.

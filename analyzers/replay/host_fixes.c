@@ -67,7 +67,7 @@ static bool *find_first_calls(Timeline *timeline) {
 
 static void remove_time(Remedy *remedy, int64_t from, int64_t to, uint32_t span) {
   change_scale_host(&remedy->change, from, to, 0);
-  vec_push(&remedy->targets, (Target){from, to, span, NONE, 0});
+  vec_push(&remedy->targets, (Target){from, to, span, .device_event = NONE});
 }
 
 // Each moment goes to at most one of these fixes, that of the outermost span. `explained` gets them all.
@@ -146,7 +146,7 @@ static double pinned_copy_factor(const Events *device, uint32_t event) {
 static void drop_wait(Timeline *timeline, size_t position, Remedy *remedy) {
   const Wait *wait = &timeline_waits(timeline)->list.items[position];
   change_drop_wait(&remedy->change, timeline, position);
-  vec_push(&remedy->targets, (Target){wait->from, wait->to, wait->span, NONE, 0});
+  vec_push(&remedy->targets, (Target){wait->from, wait->to, wait->span, .device_event = NONE});
 }
 
 static void find_blocking_calls(Timeline *timeline, Remedy *remedies) {

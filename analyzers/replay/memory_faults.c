@@ -28,6 +28,15 @@ static bool grows_in(const Events *memory, const MemoryDevice *device, Range tim
   return growth > 0;
 }
 
+static Target block_at(const Events *events, size_t row, uint32_t span) {
+  return (Target){events->start[row],
+                  events->start[row],
+                  span,
+                  NONE,
+                  or_zero(events_arg(events, ARG_BYTES, row)),
+                  (uint32_t)or_zero(events_arg(events, ARG_HOLDER, row))};
+}
+
 // Walking back from the end, the first event at an address says whether it is still in use.
 static void find_kept_blocks(Timeline *timeline, const MemoryDevice *device, Range time, Remedy *remedy) {
   const Events *memory = &timeline->trace->memory;
@@ -39,8 +48,7 @@ static void find_kept_blocks(Timeline *timeline, const MemoryDevice *device, Ran
     size_t seen = pool_count(&addresses);
     if (address != BLANK && pool_intern(&addresses, &address, sizeof address) == seen && bytes > 0 &&
         range_holds(time, memory->start[event]))
-      vec_push(&remedy->targets,
-               (Target){memory->start[event], memory->start[event], owners[event], NONE, bytes});
+      vec_push(&remedy->targets, block_at(memory, event, owners[event]));
   }
   pool_free(&addresses);
 }
@@ -54,10 +62,9 @@ void find_memory_faults(Timeline *timeline, Remedy *remedies) {
         find_kept_blocks(timeline, device, time, &remedies[FIX_LEAK]);
   const HostChain *chain = timeline_host_chain(timeline);
   for (size_t row = 0, hint = 0; row < trace->failed_allocations.count; row++) {
-    int64_t moment = trace->failed_allocations.start[row];
-    size_t piece = chain_piece_at(chain, moment, &hint);
+    size_t piece = chain_piece_at(chain, trace->failed_allocations.start[row], &hint);
     vec_push(&remedies[FIX_OUT_OF_MEMORY].targets,
-             (Target){moment, moment, piece < chain->spans.count ? chain->spans.items[piece] : NONE, NONE,
-                      or_zero(events_arg(&trace->failed_allocations, ARG_BYTES, row))});
+             block_at(&trace->failed_allocations, row,
+                      piece < chain->spans.count ? chain->spans.items[piece] : NONE));
   }
 }

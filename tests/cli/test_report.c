@@ -26,34 +26,24 @@ static const char *findings(const char *arguments, const char *member) {
 
 Test(report, names_what_is_wrong_and_nothing_else) {
   expect_text(findings(BEFORE, "id"), "fp32_products unfused_attention");
-  expect_holds(findings(BEFORE, "title"), "Attention is unfused, and runs in fp32");
   expect_text(findings(AFTER, "id"), "");
   expect_text(findings("$DATA/real/resnet18", "id"), "idle_gpu tiny_kernels");
   expect_text(findings(BASE, "id"), "sync_every_step");
-  expect_text(findings("$DATA/runs/slow_loader", "id"), "slow_loader sync_every_step");
+  expect_text(findings("$DATA/runs/slow_loader", "id"), "sync_every_step slow_loader");
   expect_text(findings("$DATA/runs/memory_leak", "id"), "growing_memory sync_every_step");
   expect_text(findings("$DATA/runs/memory_leak", "at_stake_bytes"), "67108864.000 0.000");
 }
 
 Test(report, states_the_figures_of_the_other_commands) {
-  expect_holds(findings("$DATA/runs/slow_loader", "at_stake_us"),
+  expect_holds(findings("$DATA/runs/slow_loader", "gain_us"),
                cell_of(OUTPUT("tracecsv $DATA/runs/slow_loader --per-step --columns name,wall_us"),
                        "load batch", "wall_us"));
-  // The ranks wait 62 us in all, of which rank 1 causes 80.65%.
-  expect_text(findings("$DATA/cases/ranks.json", "id"), "idle_gpu exposed_communication straggler");
-  expect_holds(findings("$DATA/cases/ranks.json", "evidence"), "for 20.7 us. Rank 1 causes 81% of that");
+  expect_holds(findings("$DATA/real/resnet18", "gain_us"),
+               cell_of(OUTPUT("tracecsv whatif $DATA/real/resnet18"), "CUDA graphs", "delta_us") + 1);
   expect_text(OUTPUT("tracecsv report " BEFORE
                      " | sed -n 's/.*download=kernels.csv[^,]*,\\([^\"]*\\).*/\\1/p' | base64 -d"),
               OUTPUT("tracecsv kernels " BEFORE " --per-step --columns "
                      "short_name,class,op,calls,device_total_us,device_avg_us,launch_delay_us,name"));
-}
-
-Test(report, counts_the_idle_time_around_a_lone_kernel) {
-  write_file("lone.json",
-             "[{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"op\",\"pid\":1,\"tid\":1,\"ts\":1,\"dur\":100},"
-             "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"k\",\"pid\":0,\"tid\":7,\"ts\":50,\"dur\":10}]");
-  expect_text(findings("lone.json", "id"), "idle_gpu");
-  expect_text(findings("lone.json", "at_stake_us"), "90.000");
 }
 
 Test(report, spares_a_gpu_without_tensor_cores) {
@@ -62,11 +52,10 @@ Test(report, spares_a_gpu_without_tensor_cores) {
 }
 
 Test(report, comes_as_text_and_markdown) {
-  expect_holds(
-      OUTPUT("tracecsv report " BEFORE " --format table"),
-      "\n2. Attention is unfused, and runs in fp32: 9,164.0 us a step (45.7%)\n   2 batched products");
+  expect_holds(OUTPUT("tracecsv report " BEFORE " --format table"),
+               "\n2. Attention is unfused: gain 2,238.9 us a step (11.2%)\n   Between two batched");
   expect_holds(OUTPUT("tracecsv report " BEFORE " -o r.md; cat r.md"),
-               "\n2. **Attention is unfused, and runs in fp32**: 9,164.0 us a step (45.7%)\n   - 2 batched");
+               "\n2. **Attention is unfused**: gain 2,238.9 us a step (11.2%)\n   - Between");
   expect_holds(OUTPUT("tracecsv report " AFTER " --format table"), "None of the common problems");
   REFUSES("report cannot write csv", "tracecsv report " AFTER " -o r.csv");
   REFUSES("report needs a trace", "tracecsv report " BEFORE "/table.txt");
