@@ -62,7 +62,8 @@ static const Column HOLDER_COLUMNS[HOLDER_TRACE + 1] = {
     {"rank", COLUMN_INTEGER, SHOWN},       {"device", COLUMN_LABEL, SHOWN},
     {"peak_bytes", COLUMN_INTEGER, SHOWN}, {"name", COLUMN_TEXT, SHOWN},
     {"annotation", COLUMN_TEXT, SHOWN},    {"held_bytes", COLUMN_INTEGER, SHOWN},
-    {"blocks", COLUMN_INTEGER, EXTRA},     {"trace", COLUMN_INTEGER, EXTRA},
+    {"blocks", COLUMN_INTEGER, EXTRA},     {"failed_bytes", COLUMN_INTEGER, EXTRA},
+    {"failed_op", COLUMN_TEXT, EXTRA},     {"trace", COLUMN_INTEGER, EXTRA},
 };
 
 static const Column LEVEL_COLUMNS[LEVEL_TRACE + 1] = {

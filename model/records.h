@@ -93,6 +93,8 @@ enum {
   COLLECTIVE_TRACE
 };
 
+#define OUT_OF_MEMORY_ROW "[OutOfMemory]"
+
 enum {
   HOLDER_RANK,
   HOLDER_DEVICE,
@@ -101,6 +103,8 @@ enum {
   HOLDER_ANNOTATION,
   HOLDER_HELD,
   HOLDER_BLOCKS,
+  HOLDER_FAILED_BYTES, // these two are of an OUT_OF_MEMORY_ROW, which holds nothing
+  HOLDER_FAILED_OP,
   HOLDER_TRACE
 };
 

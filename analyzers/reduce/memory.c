@@ -68,9 +68,9 @@ static uint32_t holder_of(Timeline *timeline, uint32_t span) {
 }
 
 // A memory snapshot has no ops, but names the code behind each block.
-static const char *holder_name(Timeline *timeline, uint32_t event, uint32_t span) {
+static const char *holder_name(Timeline *timeline, const Events *memory, size_t event, uint32_t span) {
   const Trace *trace = timeline->trace;
-  const char *stated = trace_arg_text(trace, &trace->memory, ARG_HOLDER, event);
+  const char *stated = trace_arg_text(trace, memory, ARG_HOLDER, event);
   if (stated)
     return stated;
   return span == NONE ? "(outside any op)"
@@ -96,7 +96,7 @@ static void add_block(Recorder *recorder, int64_t peak, uint32_t event, int64_t 
   const Stacks *annotations = timeline_stacks(timeline, BY_ANNOTATION);
   uint32_t span = timeline_memory_owners(timeline)[event],
            node = span == NONE ? EMPTY_STACK : annotations->node[span];
-  Cell *row = holder_row(recorder, peak, holder_name(timeline, event, span),
+  Cell *row = holder_row(recorder, peak, holder_name(timeline, &timeline->trace->memory, event, span),
                          stack_tree_frame(&annotations->tree, node));
   add_recorded(&row[HOLDER_HELD].number, bytes);
   add_recorded(&row[HOLDER_BLOCKS].number, 1);
@@ -138,27 +138,65 @@ static void add_holders(Recorder *recorder) {
   pool_free(&addresses);
 }
 
+static Cell device_label(Table *records, bool is_cpu, int64_t id) {
+  char number[NUMBER_TEXT_SIZE];
+  decimal_format(number, id, 0, '.');
+  return table_text(records, is_cpu ? "cpu" : number);
+}
+
 static void record_each_device(Timeline *timeline, Summary *summary, RecordType type,
                                void (*add)(Recorder *)) {
   const MemoryLevels *levels = timeline_memory_levels(timeline);
   Table *records = &summary->records[type];
   vec_each (device, &levels->devices) {
-    char number[NUMBER_TEXT_SIZE];
-    decimal_format(number, device->id, 0, '.');
     Recorder recorder = {.summary = summary,
                          .records = records,
                          .timeline = timeline,
                          .device = device,
                          .allocated = levels->allocated,
-                         .label = table_text(records, device->is_cpu ? "cpu" : number),
+                         .label = device_label(records, device->is_cpu, device->id),
                          .first_record = records->row_count};
     add(&recorder);
     pool_free(&recorder.holders);
   }
 }
 
+// A row for each device and op, with its largest request.
+static void add_failures(Timeline *timeline, Summary *summary) {
+  const Trace *trace = timeline->trace;
+  const Events *failed = &trace->failed_allocations;
+  const Selection *selection = timeline_selection(timeline);
+  Table *records = &summary->records[RECORDS_OF_HOLDERS];
+  size_t first_record = records->row_count, hint = 0;
+  Pool index = {0};
+  for (size_t event = 0; event < failed->count; event++) {
+    uint32_t span = timeline_span_at(timeline, failed->thread[event], failed->start[event]);
+    if (selection->within ? !is_selected(selection->spans, span)
+                          : !selection_has_moment(timeline, failed->start[event], &hint))
+      continue;
+    const Stacks *annotations = timeline_stacks(timeline, BY_ANNOTATION);
+    Cell key[] = {device_label(records, !memory_is_on_device(failed, event),
+                               or_zero(events_arg(failed, ARG_DEVICE_ID, event))),
+                  table_text(records, holder_name(timeline, failed, event, span))};
+    size_t position = first_record + pool_intern(&index, key, sizeof key);
+    Cell *row = position < records->row_count ? table_row(records, position)
+                                              : summary_add_record(summary, RECORDS_OF_HOLDERS);
+    row[HOLDER_RANK].number = trace->rank;
+    row[HOLDER_DEVICE] = key[0];
+    row[HOLDER_NAME].text = OUT_OF_MEMORY_ROW;
+    row[HOLDER_ANNOTATION] = table_text(
+        records, stack_tree_frame(&annotations->tree, span == NONE ? EMPTY_STACK : annotations->node[span]));
+    row[HOLDER_FAILED_OP] = key[1];
+    row[HOLDER_FAILED_BYTES].number =
+        max_i64(row[HOLDER_FAILED_BYTES].number, events_arg(failed, ARG_BYTES, event));
+    add_recorded(&row[HOLDER_BLOCKS].number, 1);
+  }
+  pool_free(&index);
+}
+
 void add_holder_records(Timeline *timeline, Summary *summary) {
   record_each_device(timeline, summary, RECORDS_OF_HOLDERS, add_holders);
+  add_failures(timeline, summary);
 }
 
 void add_level_records(Timeline *timeline, Summary *summary) {

@@ -11,10 +11,24 @@ static bool plan_memory(const Query *query, Plan *plan, Error *error) {
   return true;
 }
 
+static void show_failures(const Tabulation *job) {
+  Table *table = job->table;
+  for (size_t i = 0; i < table->row_count; i++) {
+    const Cell *row = table_row(table, i);
+    if (row[HOLDER_FAILED_OP].text) {
+      table->columns.items[HOLDER_FAILED_BYTES].visibility =
+          table->columns.items[HOLDER_FAILED_OP].visibility = SHOWN;
+      notes_add(job->notes, "device %s ran out of memory in %.80s", row[HOLDER_DEVICE].text,
+                row[HOLDER_FAILED_OP].text);
+    }
+  }
+}
+
 static bool tabulate(const Tabulation *job, Error *error) {
-  static const SortKey ORDER[] = {{HOLDER_RANK, false}, {HOLDER_TRACE, false}, {HOLDER_DEVICE, false},
-                                  {HOLDER_HELD, true},  {HOLDER_NAME, false},  {HOLDER_ANNOTATION, false}};
-  bool has_memory = false;
+  static const SortKey ORDER[] = {{HOLDER_RANK, false},        {HOLDER_TRACE, false}, {HOLDER_DEVICE, false},
+                                  {HOLDER_FAILED_BYTES, true}, {HOLDER_HELD, true},   {HOLDER_NAME, false},
+                                  {HOLDER_ANNOTATION, false}};
+  bool has_memory = job->summary->records[RECORDS_OF_HOLDERS].row_count > 0;
   vec_each (facts, &job->summary->traces)
     has_memory |= facts->has_memory;
   if (!has_memory)
@@ -24,6 +38,7 @@ static bool tabulate(const Tabulation *job, Error *error) {
   if (!job->query->as_timeline) {
     job->table->weight = job->table->columns.items[HOLDER_HELD].name;
     table_sort(job->table, ORDER, COUNT_OF(ORDER));
+    show_failures(job);
   }
   return true;
 }

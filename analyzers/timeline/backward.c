@@ -30,26 +30,13 @@ static void find_ops(const Trace *trace, const uint32_t *parent, const bool *is_
   }
 }
 
-typedef struct {
-  const Events *host;
-  uint32_t thread;
-  int64_t time;
-} Place;
-
-static inline bool starts_by(const void *context, size_t row) {
-  const Place *place = context;
-  const Events *host = place->host;
-  return host->thread[row] != place->thread ? host->thread[row] < place->thread
-                                            : host->start[row] <= place->time;
-}
-
 // The innermost op with a sequence number that starts where one end of a flow is, or NONE.
 static uint32_t bind(const Events *host, const Events *flows, size_t flow, size_t *hint) {
   enum { MOST_EQUAL_STARTS = 64 };
-  Place place = {host, flows->thread[flow], flows->start[flow]};
-  *hint = search_near(*hint, host->count, starts_by, &place);
+  uint32_t thread = flows->thread[flow];
+  *hint = events_started_by(host, thread, flows->start[flow], *hint);
   for (size_t row = *hint; row-- > *hint - min_size(*hint, MOST_EQUAL_STARTS);) {
-    if (host->thread[row] != place.thread || host->start[row] != place.time)
+    if (host->thread[row] != thread || host->start[row] != flows->start[flow])
       break;
     if (has_sequence(host, row))
       return (uint32_t)row;

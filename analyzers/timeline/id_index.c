@@ -60,3 +60,20 @@ size_t events_end_of_thread(const Events *events, size_t row) {
   return search_near(row, events->count, is_not_of_later_thread,
                      &(ThreadSearch){events->thread, events->thread[row]});
 }
+
+typedef struct {
+  const Events *host;
+  uint32_t thread;
+  int64_t time;
+} Place;
+
+static inline bool starts_by(const void *context, size_t row) {
+  const Place *place = context;
+  const Events *host = place->host;
+  return host->thread[row] != place->thread ? host->thread[row] < place->thread
+                                            : host->start[row] <= place->time;
+}
+
+size_t events_started_by(const Events *events, uint32_t thread, int64_t time, size_t hint) {
+  return search_near(hint, events->count, starts_by, &(Place){events, thread, time});
+}

@@ -50,3 +50,5 @@ ALWAYS_INLINE size_t search_near(size_t hint, size_t count,
 
 // In a table that is sorted for nesting, the first row of the next thread.
 size_t events_end_of_thread(const Events *events, size_t row);
+// In such a table, the first row that is of a later thread, or of this one and starts after the time.
+size_t events_started_by(const Events *events, uint32_t thread, int64_t time, size_t hint);

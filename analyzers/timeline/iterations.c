@@ -144,11 +144,11 @@ static void add_last_evaluation(const Landmarks *landmarks, LandmarkRange range,
     add_evaluation(landmarks, range, cores);
 }
 
-// The count that over half of the iterations have, or 0.
-static size_t usual_count(const Ranges *iterations, size_t (*count_in)(LandmarkRange)) {
+// The number of model ops that over half of the iterations have, or 0.
+static size_t usual_model_ops(const Ranges *iterations) {
   Numbers counts = {0};
   vec_each (iteration, iterations)
-    vec_push(&counts, (int64_t)count_in(*iteration));
+    vec_push(&counts, (int64_t)count_model_ops(*iteration));
   int64_t median = lower_median(&counts);
   size_t sharing = 0;
   vec_each (count, &counts)
@@ -157,22 +157,31 @@ static size_t usual_count(const Ranges *iterations, size_t (*count_in)(LandmarkR
   return 2 * sharing > iterations->count ? (size_t)median : 0;
 }
 
-static size_t count_backward_nodes(LandmarkRange range) {
-  return landmarks_count(range, ROLE_BACKWARD);
+static size_t count_work(LandmarkRange range) {
+  return count_model_ops(range) + landmarks_count(range, ROLE_BACKWARD);
+}
+
+// Where most iterations do the same, a first or last one that does less than any other is cut off.
+static bool is_partial(const Ranges *iterations, const LandmarkRange *iteration, size_t usual_ops) {
+  if (usual_ops == 0 || iterations->count < 3 ||
+      (iteration != iterations->items && iteration != &vec_last(iterations)))
+    return false;
+  size_t work = count_work(*iteration);
+  for (size_t i = 1; i + 1 < iterations->count; i++)
+    if (count_work(iterations->items[i]) <= work)
+      return false;
+  return true;
 }
 
 void find_iterations_by_updates(const Landmarks *landmarks, Cores *cores) {
   LandmarkRange all = all_of(landmarks);
   Ranges rounds = find_rounds(all), iterations = join_rounds(landmarks, &rounds);
-  size_t usual_ops = usual_count(&iterations, count_model_ops),
-         usual_nodes = usual_count(&iterations, count_backward_nodes);
+  size_t usual_ops = usual_model_ops(&iterations);
   vec_each (iteration, &iterations) {
     LandmarkRange training = add_evaluated_batches(landmarks, *iteration, cores);
     training = add_surplus(landmarks, training, usual_ops, cores);
     vec_push(cores, core_of(training));
-    vec_last(cores).is_partial =
-        (iteration == iterations.items || iteration == &vec_last(&iterations)) &&
-        (count_model_ops(training) < usual_ops || count_backward_nodes(training) < usual_nodes);
+    vec_last(cores).is_partial = is_partial(&iterations, iteration, usual_ops);
   }
   if (iterations.count > 0)
     add_last_evaluation(landmarks, (LandmarkRange){vec_last(&iterations).end, all.end}, usual_ops, cores);

@@ -2,7 +2,7 @@
 // ones that can still be a parent, or get any more self time: the others end before a later span does.
 #include "analyzers/timeline/nesting.h"
 
-#include "base/sort.h"
+#include "analyzers/timeline/id_index.h"
 
 #include <assert.h>
 
@@ -71,6 +71,14 @@ void timeline_walk_self_time(Timeline *timeline, VisitSelfTime *visit, void *con
   for (uint32_t row = 0; row < host->count; row++)
     give_out_time(host, parent, row, thread_goes_on(host, row) ? host->start[row + 1] : INT64_MAX, visit,
                   context);
+}
+
+uint32_t timeline_span_at(Timeline *timeline, uint32_t thread, int64_t time) {
+  const Events *host = &timeline->trace->host;
+  uint32_t open = (uint32_t)events_started_by(host, thread, time, 0) - 1;
+  while (open != NONE && (host->thread[open] != thread || events_end(host, open) <= time))
+    open = timeline_nesting(timeline)->parent[open];
+  return open;
 }
 
 const uint32_t *timeline_memory_owners(Timeline *timeline) {

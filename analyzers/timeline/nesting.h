@@ -24,6 +24,8 @@ const Nesting *timeline_nesting(Timeline *timeline);
 typedef void VisitSelfTime(void *context, uint32_t span, int64_t from, int64_t to);
 void timeline_walk_self_time(Timeline *timeline, VisitSelfTime *visit, void *context);
 
+// The open span of a thread that started last, or NONE.
+uint32_t timeline_span_at(Timeline *timeline, uint32_t thread, int64_t time);
 // For each row of `Trace.memory`, the innermost span open on its thread, or NONE.
 const uint32_t *timeline_memory_owners(Timeline *timeline);
 

@@ -46,7 +46,8 @@ static bool is_surely_a_pass(const Sequence *sequence, size_t period) {
   return has_backward || layer_at(sequence, 0) == LAYER_EMBEDDING;
 }
 
-// A layer that can be stacked is small, and gives out the width that it takes in.
+// A layer that can be stacked is small, and either attends or gives out the width that it takes in. A last
+// softmax is a classifier's.
 static bool may_be_a_layer(const Sequence *sequence, size_t period) {
   enum { MOST_WEIGHTS_IN_A_LAYER = 12, LEAST_OPS_IN_A_MODEL = 3 };
   int64_t width_in = BLANK, width_out = BLANK;
@@ -57,7 +58,7 @@ static bool may_be_a_layer(const Sequence *sequence, size_t period) {
     Shape weight = landmark_weight(sequence->landmarks, sequence->ops.items[i]);
     weights += op_has_weight(op);
     plain_ops += op->role == ROLE_MODEL;
-    has_attention |= op->layer == LAYER_ATTENTION;
+    has_attention |= op->layer == LAYER_ATTENTION && i + 1 < period;
     if (weight.rank >= 2) {
       width_in = width_in == BLANK ? weight.sizes[!op->is_transposed] : width_in;
       width_out = weight.sizes[op->is_transposed];
@@ -66,7 +67,7 @@ static bool may_be_a_layer(const Sequence *sequence, size_t period) {
   if (plain_ops == 0 || weights > MOST_WEIGHTS_IN_A_LAYER)
     return false;
   if (weights > 1 && width_in != BLANK)
-    return width_in == width_out;
+    return has_attention || width_in == width_out;
   return period < LEAST_OPS_IN_A_MODEL || has_attention || layer_at(sequence, period - 1) != LAYER_PRODUCT;
 }
 
@@ -86,8 +87,8 @@ static size_t period_of_breaks(const Sequence *sequence, size_t period) {
   return first < count && count % first == 0 ? first : 0;
 }
 
-static bool find_equal_passes(const Sequence *sequence, Cores *cores) {
-  size_t count = sequence->ops.count, period = shortest_period(sequence->signatures.items, count);
+static bool find_equal_passes(const Sequence *sequence, size_t period, Cores *cores) {
+  size_t count = sequence->ops.count;
   if (2 * period > count)
     return false;
   if (!is_surely_a_pass(sequence, period)) {
@@ -110,11 +111,11 @@ static bool repeats_ending(const Sequence *sequence, size_t position, size_t len
 }
 
 // Generation ends in equal passes, which each begin with a look-up. What stands between their runs, such as
-// an encoder with the first token's pass, is one step.
-static bool find_decoding_passes(const Sequence *sequence, Cores *cores) {
+// an encoder with the first token's pass, is one step. Equal requests repeat too, at the longer `period`.
+static bool find_decoding_passes(const Sequence *sequence, size_t period, Cores *cores) {
   enum { MOST_LOOK_UPS_IN_A_PASS = 64 };
   size_t count = sequence->ops.count, length = 0, look_ups = 0;
-  for (size_t tried = 1; !length && 2 * tried <= count && look_ups < MOST_LOOK_UPS_IN_A_PASS; tried++) {
+  for (size_t tried = 1; !length && 2 * tried <= period && look_ups < MOST_LOOK_UPS_IN_A_PASS; tried++) {
     if (layer_at(sequence, count - tried) == LAYER_EMBEDDING) {
       look_ups++;
       length = tried > look_ups && repeats_ending(sequence, count - 2 * tried, tried) ? tried : 0;
@@ -135,8 +136,10 @@ static bool find_decoding_passes(const Sequence *sequence, Cores *cores) {
 
 bool find_passes(const Landmarks *landmarks, LandmarkRange range, Cores *cores) {
   Sequence sequence = sequence_of(landmarks, range);
-  bool found = landmarks->is_one_loop && sequence.ops.count > 1 &&
-               (find_equal_passes(&sequence, cores) || find_decoding_passes(&sequence, cores));
+  size_t period = shortest_period(sequence.signatures.items, sequence.ops.count);
+  bool found =
+      landmarks->is_one_loop && sequence.ops.count > 1 &&
+      (find_decoding_passes(&sequence, period, cores) || find_equal_passes(&sequence, period, cores));
   vec_free(&sequence.ops);
   vec_free(&sequence.signatures);
   return found;

@@ -49,6 +49,11 @@ static bool is_asked_for(const Timeline *timeline, const Step *step, unsigned ty
          (!types || types & STEP_TYPE_BIT(step->type));
 }
 
+static bool waits_noticeably(const Windows *windows) {
+  enum { NOTICEABLE_PCT = 2 };
+  return windows->warm_up_work > (windows->of_step->end - windows->of_step->start) / 100 * NOTICEABLE_PCT;
+}
+
 // What is left out does not depend on the type that is being reduced, and is never all that was asked for.
 static void leave_out_unsteady(Timeline *timeline, Selection *selection) {
   const Steps *steps = timeline_steps(timeline);
@@ -64,7 +69,8 @@ static void leave_out_unsteady(Timeline *timeline, Selection *selection) {
       selection->left_out |= 1U << reason;
       selection->steps[i] = false;
     } else {
-      selection->keeps_queued_step |= reason == UNSTEADY_QUEUED;
+      selection->keeps_queued_step |=
+          reason == UNSTEADY_QUEUED && waits_noticeably(timeline_windows(timeline));
     }
   }
 }

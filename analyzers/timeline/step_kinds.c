@@ -21,27 +21,38 @@ static bool describe_by_server(const Landmarks *landmarks, LandmarkRange range, 
   return found;
 }
 
-// A product's input of three sizes may begin with the batch or with the sequence, so it does not tell.
-static void add_input(Step *step, Layer layer, const Shape *data) {
-  if (layer == LAYER_EMBEDDING && data->rank == 2) {
-    add_recorded(&step->batch_size, data->sizes[0]);
-    add_recorded(&step->tokens, scaled(data->sizes[0], data->sizes[1], 1));
-  } else if ((layer == LAYER_CONVOLUTION && data->rank > 2) || (layer == LAYER_PRODUCT && data->rank == 2)) {
-    add_recorded(&step->batch_size, data->sizes[0]);
-  }
+typedef struct {
+  int64_t batch_size, tokens;
+} Batch;
+
+// A linear layer's input of three sizes may begin with the batch or with the sequence, and a bare product may
+// have the two flattened, so neither tells.
+static Batch batch_of(const Landmarks *landmarks, const Landmark *landmark) {
+  const OpInfo *op = landmark_op(landmarks, landmark);
+  Shape data = landmark_data(landmarks, landmark);
+  if (op->layer == LAYER_EMBEDDING && data.rank == 2)
+    return (Batch){data.sizes[0], scaled(data.sizes[0], data.sizes[1], 1)};
+  bool is_linear = op->layer == LAYER_PRODUCT && op_has_weight(op) && !op->is_transposed;
+  bool tells = (op->layer == LAYER_CONVOLUTION && data.rank > 2) || (is_linear && data.rank == 2);
+  return (Batch){tells ? data.sizes[0] : BLANK, BLANK};
 }
 
-// The batch is what the first layer takes, added up over the micro-batches of the first update.
+// The batch is the most that the first layer takes in a pass, added up over the micro-batches of the first
+// update.
 static void describe_input(const Landmarks *landmarks, const Landmark *first, const Landmark *end,
                            Step *step) {
+  const uint32_t *name = landmarks->trace->host.name;
   uint64_t signature = landmark_signature(landmarks, first);
-  bool starts_pass = true;
-  for (const Landmark *landmark = first; landmark < end && landmark->role != ROLE_UPDATE; landmark++) {
-    if (starts_pass && landmark->role == ROLE_MODEL && landmark_signature(landmarks, landmark) == signature) {
-      Shape data = landmark_data(landmarks, landmark);
-      add_input(step, landmark_op(landmarks, landmark)->layer, &data);
-    }
-    starts_pass = landmark->role == ROLE_BACKWARD || (starts_pass && landmark->role != ROLE_MODEL);
+  for (const Landmark *landmark = first; landmark < end && landmark->role != ROLE_UPDATE;) {
+    Batch most = {BLANK, BLANK};
+    do {
+      if (name[landmark->row] == name[first->row] && landmark_signature(landmarks, landmark) == signature) {
+        Batch batch = batch_of(landmarks, landmark);
+        most = (Batch){max_i64(most.batch_size, batch.batch_size), max_i64(most.tokens, batch.tokens)};
+      }
+    } while (++landmark < end && landmark->role != ROLE_BACKWARD && landmark->role != ROLE_UPDATE);
+    add_recorded(&step->batch_size, most.batch_size);
+    add_recorded(&step->tokens, most.tokens);
   }
 }
 

@@ -28,8 +28,11 @@ static void place_unattributed(const Steps *steps, const Events *device, const u
       window++;
     windows->step_of_work[row] =
         window < end && window->start <= device->start[row] ? (uint32_t)(window - first) : NONE;
+    int64_t overlap =
+        min_i64(events_end(device, row), first->end) - max_i64(device->start[row], first->start);
     windows->first_waits_for_warm_up |=
         device->start[row] < first->end && events_end(device, row) > first->start;
+    add_to(&windows->warm_up_work, max_i64(overlap, 0));
   }
 }
 

@@ -11,6 +11,7 @@ typedef struct {
   Window *of_step;              // they never overlap
   uint32_t *step_of_work;       // for each row of `Trace.device`: a step, or NONE
   bool first_waits_for_warm_up; // device work from before the trace runs in the first
+  int64_t warm_up_work;         // the time for which it does
 } Windows;
 
 const Windows *timeline_windows(Timeline *timeline);
