@@ -1,0 +1,113 @@
+// Lost kernels, wrong clocks, several devices and failed allocations.
+#include "tests/classify/job.h"
+#include "tests/support/grid.h"
+
+// Each step launches a kernel of 500 us, and waits for it.
+static void write_steps(const char *file, double skew) {
+  begin_trace("");
+  for (int i = 0; i < 3; i++) {
+    double start = 1e7 + 1000 * i;
+    add_span("user_annotation", text_of("ProfilerStep#%d", i), 1, start, 1000, "");
+    add_kernel("gemm", start + 10, 7, start + 10 + skew, 500, "");
+    add_span("cuda_runtime", "cudaDeviceSynchronize", 1, start + 20, 490, "");
+  }
+  end_trace(file);
+}
+
+Test(clock, one_that_is_far_off_is_corrected) {
+  write_steps("right.json", 0);
+  const double skews[] = {-5e6, 3.6e9, 4000};
+  for (size_t i = 0; i < COUNT_OF(skews); i++) {
+    write_steps("t.json", skews[i]);
+    expect_text(expect_code(run("tracecsv steps t.json"), 0, "clock was off"), OUTPUT("tracecsv steps right.json"));
+    expect_code(run("tracecsv t.json"), 0, skews[i] < 0 ? "too early" : "too late");
+  }
+}
+
+Test(clock, microseconds_of_skew_and_a_long_queue_are_left_alone) {
+  write_steps("t.json", -8);
+  expect_text(run("tracecsv t.json").err, "");
+  begin_trace("");
+  add_kernel("gemm", 10, 7, 50000, 500, "");
+  end_trace("t.json");
+  expect_text(run("tracecsv t.json").err, "");
+}
+
+Test(clock, a_jump_or_an_absurd_duration_warns_and_stops_the_gate) {
+  const double starts_and_durations[][2] = {{5, 10}, {1e7 + 20, 4e9}};
+  for (size_t fault = 0; fault < 2; fault++) {
+    begin_trace("");
+    add_kernel("gemm", 1e7, 7, starts_and_durations[fault][0], starts_and_durations[fault][1], "");
+    for (int i = 1; i < 5; i++)
+      add_kernel("gemm", 1e7 + 100 * i, 7, 1e7 + 100 * i + 20, 10, "");
+    end_trace("t.json");
+    const char *message = fault ? "duration cannot be right" : "clock jumped";
+    expect_code(run("tracecsv t.json"), 0, message);
+    REFUSES(message, "tracecsv gate t.json t.json");
+  }
+}
+
+Test(lost_kernels, warn_in_every_command) {
+  begin_trace("");
+  add_op("aten::mm", "", "gemm", 10);
+  add_span("cuda_runtime", "cudaLaunchKernel", 1, 500, 1, "\"correlation\": 9999");
+  end_trace("t.json");
+  const char *commands[] = {"timings", "stacks", "steps", "gpu", "kernels", "events"};
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    expect_code(run("tracecsv %s t.json", commands[i]), 0, "1 of 2 launches have no kernel");
+}
+
+Test(lost_kernels, are_not_a_missing_gpu) {
+  begin_trace("");
+  add_span("cuda_runtime", "cudaLaunchKernel", 1, 500, 1, "\"correlation\": 1");
+  end_trace("t.json");
+  REFUSES("lost all of their device events", "tracecsv gpu t.json");
+}
+
+Test(lost_kernels, one_with_correlation_0_makes_up_for_a_launch) {
+  begin_trace("");
+  add_span("cuda_runtime", "hipLaunchKernel", 1, 500, 1, "\"correlation\": 1");
+  add_span("kernel", "gemm", 7, 510, 10, "\"correlation\": 0");
+  end_trace("t.json");
+  expect_text(run("tracecsv t.json").err, "");
+}
+
+Test(devices, several_give_their_mean) {
+  begin_trace("");
+  add_span("user_annotation", "ProfilerStep#1", 1, 1000, 1000, "");
+  add_kernel("gemm", 1010, 7, 1100, 600, "");
+  add_kernel("ncclDevKernel_SendRecv", 1020, 8, 1100, 600, "");
+  add_kernel("fill", 1030, 9, 1100, 1, ""); // on a device that only got a context
+  end_trace("t.json");
+  expect_text(OUTPUT("sed -E 's/\"pid\": 0, \"tid\": (.)/\"pid\": \\1, \"tid\": \\1/' t.json |"
+                     "tracecsv steps --columns wall_us,compute_us,exposed_comm_us,idle_us"),
+              "wall_us,compute_us,exposed_comm_us,idle_us\n1000.000,300.000,300.000,400.000\n");
+}
+
+Test(devices, ranks_can_be_picked) {
+  for (int rank = 0; rank < 4; rank++) {
+    begin_rank(rank, 4);
+    add_op("aten::mm", "", "gemm", 1 << rank);
+    end_trace(text_of("rank%d.json", rank));
+  }
+  expect_text(cell_of(OUTPUT("tracecsv . --ranks 0,2-"), "gemm", "device_total_us"), "13.000");
+  REFUSES("no trace has a rank", "tracecsv . --ranks 7");
+  REFUSES("such as 0,4-7", "tracecsv . --ranks 1,x");
+}
+
+#define MEMORY_EVENT(name, time, bytes)                                                                      \
+  ",{\"ph\": \"i\", \"cat\": \"cpu_instant_event\", \"name\": \"" name "\", \"pid\": 1, \"tid\": 1, \"ts\": " #time \
+  ", \"args\": {\"Device Type\": 1, \"Device Id\": 0, \"Addr\": " #time ", \"Bytes\": " #bytes "}}"
+#define BMM "{\"ph\": \"X\", \"cat\": \"cpu_op\", \"name\": \"aten::bmm\", \"pid\": 1, \"tid\": 1, \"ts\": 1, \"dur\": 99}"
+
+Test(memory, a_failed_allocation_is_a_row_but_no_part_of_the_peak) {
+  write_file("t.json", "[" BMM MEMORY_EVENT("[memory]", 5, 100) MEMORY_EVENT("[OutOfMemory]", 9, 4096) "]");
+  expect_text(expect_code(run("tracecsv memory t.json"), 0, "ran out of memory in aten::bmm"),
+              "rank,device,peak_bytes,name,annotation,held_bytes,failed_bytes,failed_op\n"
+              ",0,,[OutOfMemory],,,4096,aten::bmm\n,0,100,aten::bmm,,100,,\n");
+}
+
+Test(memory, is_blank_where_no_event_was_recorded) {
+  write_file("t.json", "{\"profile_memory\": 1, \"traceEvents\": [" BMM "]}");
+  expect_text(cell_of(OUTPUT("tracecsv t.json"), "aten::bmm", "cpu_mem_bytes"), "");
+}
