@@ -35,7 +35,7 @@ typedef struct {
   StepRule step_rule;
   // The workload, as the median step has it: BLANK or NULL where neither names nor shapes tell.
   int64_t batch_size, tokens;
-  const char *shapes; // of the inputs of the step's first model op
+  const char *shapes; // of the input of the step's first layer
 
   // These are BLANK without RECORDS_OF_STEPS.
   int64_t step_totals[STEP_COLUMN_COUNT]; // each figure's sum, or the highest peak

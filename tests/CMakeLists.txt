@@ -59,6 +59,8 @@ add_test(NAME layout COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/layout/check.py
 add_test_folder(replay analyzers)
 add_test_folder(compare analyzers)
 add_test_folder(classify analyzers)
+add_test_folder(timeline)
+target_sources(test_timeline PRIVATE classify/job.c)
 add_test_folder(analyzers analyzers)
 add_test_folder(share)
 if(TARGET tracebench)

@@ -1,5 +1,7 @@
 #include "analyzers/reduce/reduce.h"
 
+#include "analyzers/classify/op_roles.h"
+#include "analyzers/classify/shape_text.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/replay/fixes.h"
 #include "analyzers/timeline/costs.h"
@@ -60,6 +62,18 @@ void plan_needs(const Plan *plan, TraceNeeds *needs) {
       RECORDERS[type].needs(needs);
 }
 
+// Without the weights, which are the model's and not the workload's.
+static const char *keep_input_shape(Pool *texts, const Trace *trace, uint32_t op) {
+  Shape input = shape_of_input(trace_arg_text(trace, &trace->host, ARG_SHAPES, op),
+                               op_info(trace_text(trace, trace->host.name[op])).data);
+  Buffer text = {0};
+  for (size_t i = 0; i < input.rank; i++)
+    buffer_printf(&text, "%s%jd%s", i ? ", " : "[", (intmax_t)input.sizes[i], i + 1 == input.rank ? "]" : "");
+  const char *kept = input.rank ? pool_keep(texts, buffer_text(&text)) : NULL;
+  vec_free(&text);
+  return kept;
+}
+
 // Of the selected step with the median amount of input, so that a short last batch does not stand for all.
 static void add_workload(Timeline *timeline, Summary *summary, TraceFacts *facts) {
   const Steps *steps = timeline_steps(timeline);
@@ -78,8 +92,7 @@ static void add_workload(Timeline *timeline, Summary *summary, TraceFacts *facts
     facts->batch_size = step->batch_size;
     facts->tokens = step->tokens;
     if (step->first_op != NONE)
-      facts->shapes =
-          pool_keep(&summary->texts, trace_arg_text(trace, &trace->host, ARG_SHAPES, step->first_op));
+      facts->shapes = keep_input_shape(&summary->texts, trace, step->first_op);
   }
   free(amounts);
   vec_free(&candidates);

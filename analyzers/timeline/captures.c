@@ -130,7 +130,7 @@ static void blank_differing_shapes(Captures *captures, CapturedGraph *kept, cons
     int64_t *values = captures->spans.args[OF_SHAPES[i]];
     for (size_t span = 0; values && span < kept->span_count; span++) {
       if (values[kept->first_span + span] != values[twin->first_span + span]) {
-        values[kept->first_span + span] = BLANK;
+        values[kept->first_span + span] = 0; // the empty text
         kept->has_ambiguous_shapes = true;
       }
     }

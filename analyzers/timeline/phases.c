@@ -22,14 +22,16 @@ typedef struct {
   uint32_t step; // that it was in
 } Follower;
 
-// Forward and backward work last until other work begins, unless the step ends first.
+// Forward and backward work last until other work begins, unless the step ends first. What is done to a batch
+// before the first layer is forward work too.
 static void begin_work(Follower *follower, const Landmark *landmark, Phase phase) {
   uint32_t step = steps_at(follower->steps, landmark->start, &follower->hint);
   bool goes_on = step == follower->step || (follower->phase == PHASE_FORWARD && phase == PHASE_BACKWARD);
   bool is_over = follower->phase == PHASE_FORWARD && phase == PHASE_DATA;
-  if ((!goes_on || is_over) && follower->phase != PHASE_OTHER)
+  if ((!goes_on || is_over) && follower->phase != PHASE_OTHER && follower->phase != PHASE_DATA)
     change(follower->phases, min_i64(follower->end, landmark->start), PHASE_OTHER);
-  change(follower->phases, landmark->start, phase);
+  bool takes_batch = follower->phase == PHASE_DATA && phase == PHASE_FORWARD && goes_on;
+  change(follower->phases, takes_batch ? min_i64(follower->end, landmark->start) : landmark->start, phase);
   follower->end = phase == follower->phase ? max_i64(follower->end, landmark->end) : landmark->end;
   follower->phase = phase;
   follower->step = step;
@@ -53,7 +55,7 @@ static void follow(Follower *follower, const Landmark *landmark) {
   switch (landmark->role) {
   case ROLE_FETCH:
     begin_work(follower, landmark, PHASE_DATA);
-    end_work(follower, landmark->end);
+    change(follower->phases, landmark->end, PHASE_OTHER);
     break;
   case ROLE_MODULE:
   case ROLE_MODEL:
@@ -71,7 +73,8 @@ static void follow(Follower *follower, const Landmark *landmark) {
     break;
   case ROLE_ZERO_GRAD:
     change(follower->phases, landmark->start, PHASE_OPTIMIZER);
-    change(follower->phases, landmark->end, follower->phase);
+    follower->end = follower->phase == PHASE_DATA ? landmark->end : follower->end;
+    change(follower->phases, landmark->end, follower->phase == PHASE_DATA ? PHASE_OTHER : follower->phase);
     break;
   default:
     break;

@@ -19,7 +19,8 @@ Test(clock, one_that_is_far_off_is_corrected) {
   const double skews[] = {-5e6, 3.6e9, 4000};
   for (size_t i = 0; i < COUNT_OF(skews); i++) {
     write_steps("t.json", skews[i]);
-    expect_text(expect_code(run("tracecsv steps t.json"), 0, "clock was off"), OUTPUT("tracecsv steps right.json"));
+    expect_text(expect_code(run("tracecsv steps t.json"), 0, "clock was off"),
+                OUTPUT("tracecsv steps right.json"));
     expect_code(run("tracecsv t.json"), 0, skews[i] < 0 ? "too early" : "too late");
   }
 }
@@ -95,16 +96,19 @@ Test(devices, ranks_can_be_picked) {
   REFUSES("such as 0,4-7", "tracecsv . --ranks 1,x");
 }
 
-#define MEMORY_EVENT(name, time, bytes)                                                                      \
-  ",{\"ph\": \"i\", \"cat\": \"cpu_instant_event\", \"name\": \"" name "\", \"pid\": 1, \"tid\": 1, \"ts\": " #time \
+#define MEMORY_EVENT(name, time, bytes)                                \
+  ",{\"ph\": \"i\", \"cat\": \"cpu_instant_event\", \"name\": \"" name \
+  "\", \"pid\": 1, \"tid\": 1, \"ts\": " #time                         \
   ", \"args\": {\"Device Type\": 1, \"Device Id\": 0, \"Addr\": " #time ", \"Bytes\": " #bytes "}}"
-#define BMM "{\"ph\": \"X\", \"cat\": \"cpu_op\", \"name\": \"aten::bmm\", \"pid\": 1, \"tid\": 1, \"ts\": 1, \"dur\": 99}"
+#define BMM                                                                                           \
+  "{\"ph\": \"X\", \"cat\": \"cpu_op\", \"name\": \"aten::bmm\", \"pid\": 1, \"tid\": 1, \"ts\": 1, " \
+  "\"dur\": 99}"
 
 Test(memory, a_failed_allocation_is_a_row_but_no_part_of_the_peak) {
   write_file("t.json", "[" BMM MEMORY_EVENT("[memory]", 5, 100) MEMORY_EVENT("[OutOfMemory]", 9, 4096) "]");
   expect_text(expect_code(run("tracecsv memory t.json"), 0, "ran out of memory in aten::bmm"),
               "rank,device,peak_bytes,name,annotation,held_bytes,failed_bytes,failed_op\n"
-              ",0,,[OutOfMemory],,,4096,aten::bmm\n,0,100,aten::bmm,,100,,\n");
+              ",0,,[OutOfMemory],(none),,4096,aten::bmm\n,0,100,aten::bmm,(none),100,,\n");
 }
 
 Test(memory, is_blank_where_no_event_was_recorded) {

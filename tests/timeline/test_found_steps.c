@@ -13,9 +13,9 @@ Test(found_steps, an_update_ends_a_step_and_the_phases_add_up) {
                       "optimizer_us,other_us,batch_size");
   expect_text(expect_code(result, 0, "found by the optimizer's updates"),
               "step,type,wall_us,data_us,forward_us,backward_us,optimizer_us,other_us,batch_size\n"
-              "1,train,890.000,90.000,300.000,290.000,190.000,20.000,32\n"
-              "2,train,900.000,90.000,300.000,290.000,190.000,30.000,32\n"
-              "3,train,900.000,90.000,300.000,290.000,190.000,30.000,32\n");
+              "1,train,890.000,90.000,310.000,290.000,190.000,10.000,32\n"
+              "2,train,900.000,90.000,310.000,290.000,190.000,20.000,32\n"
+              "3,train,900.000,90.000,310.000,290.000,190.000,20.000,32\n");
 }
 
 Test(found_steps, more_iterations_of_the_same_code_are_no_regression) {
@@ -90,7 +90,8 @@ Test(found_steps, generation_is_a_prefill_and_decodes) {
 }
 
 Test(found_steps, an_encoder_is_part_of_the_prefill) {
-  const char *request = text_of("embed:20 " LAYER " embed:1 linear:8x8 " LAYER " %s", repeated(2, "embed:1 " LAYER));
+  const char *request =
+      text_of("embed:20 linear:8x8 relu embed:1 linear:8x8 " LAYER " %s", repeated(2, "embed:1 " LAYER));
   expect_text(types_of(repeated(2, request)), "prefill decode decode prefill decode decode ");
 }
 
@@ -98,8 +99,8 @@ Test(found_steps, a_warm_up_is_listed_but_not_averaged) {
   write_loop("t.json", text_of("fetch wait " MODEL " back step zero %s", repeated(3, TRAIN)));
   expect_text(OUTPUT("tracecsv steps t.json --top 2 --columns wall_us,left_out"),
               "wall_us,left_out\n5890.000,warm-up\n900.000,\n");
-  expect_text(expect_code(run("tracecsv steps t.json --by type --columns type,steps,mean_us,p99_us,data_us"), 0,
-                          "step 1, which is warm-up"),
+  expect_text(expect_code(run("tracecsv steps t.json --by type --columns type,steps,mean_us,p99_us,data_us"),
+                          0, "step 1, which is warm-up"),
               "type,steps,mean_us,p99_us,data_us\ntrain,3,900.000,900.000,90.000\n");
   expect_code(run("tracecsv t.json --per-step"), 0, "is warm-up");
   expect_text(cell_of(OUTPUT("tracecsv t.json --per-step --steps 1"), "aten::relu", "calls"), "1");
@@ -107,7 +108,8 @@ Test(found_steps, a_warm_up_is_listed_but_not_averaged) {
 
 Test(found_steps, a_step_that_the_recording_cut_is_not_averaged) {
   write_loop("t.json", text_of("linear:16x4 back step zero %s fetch " MODEL, repeated(3, TRAIN)));
-  expect_text(OUTPUT("tracecsv steps t.json --columns step,left_out"), "step,left_out\n1,partial\n2,\n3,\n4,\n");
+  expect_text(OUTPUT("tracecsv steps t.json --columns step,left_out"),
+              "step,left_out\n1,partial\n2,\n3,\n4,\n");
   expect_text(cell_of(OUTPUT("tracecsv t.json --per-step"), "aten::linear", "calls"), "2");
 }
 
@@ -123,15 +125,18 @@ Test(found_steps, ops_go_by_phase) {
   expect_text(cell_of(csv, "aten::relu", "phase"), "forward");
   expect_text(cell_of(csv, "aten::ones_like", "phase"), "backward");
   expect_text(cell_of(csv, "aten::norm", "phase"), "optimizer");
-  Grid forward = grid_of(OUTPUT("tracecsv t.json --by phase --columns phase,wall_us | grep -E '^(phase|forward)'"));
-  cr_expect_eq(grid_sum(&forward, "wall_us"), 600000);
+  Grid forward =
+      grid_of(OUTPUT("tracecsv t.json --by phase --columns phase,wall_us | grep -E '^(phase|forward)'"));
+  cr_expect_eq(grid_sum(&forward, "wall_us"), 620000);
 }
 
 Test(named_steps, a_match_starts_a_whole_iteration_and_an_update_ends_one) {
   write_loop("t.json", repeated(3, "fetch " MODEL " back step"));
   const char *patterns[] = {"DataLoader", "Optimizer.step"};
   for (size_t i = 0; i < COUNT_OF(patterns); i++)
-    expect_text(cell_of(OUTPUT("tracecsv t.json --step-name %s --per-step", patterns[i]), "aten::linear", "calls"), "2");
+    expect_text(
+        cell_of(OUTPUT("tracecsv t.json --step-name %s --per-step", patterns[i]), "aten::linear", "calls"),
+        "2");
 }
 
 Test(named_steps, python_frames_match_where_no_span_does) {
@@ -153,21 +158,42 @@ Test(marked_steps, an_empty_last_step_is_not_averaged) {
   add_span("cpu_op", "aten::mm", 1, 10, 900, "");
   add_span("cpu_op", "aten::mm", 1, 1010, 900, "");
   end_trace("t.json");
-  expect_text(cell_of(expect_code(run("tracecsv t.json --per-step"), 0, "no work in it"), "aten::mm", "cpu_total_us"),
-              "900.000");
+  expect_text(
+      cell_of(expect_code(run("tracecsv t.json --per-step"), 0, "no work in it"), "aten::mm", "cpu_total_us"),
+      "900.000");
 }
 
 Test(server_steps, names_give_the_type_the_batch_and_the_tokens) {
-  const char *names[] = {"execute_context_2(1024)_generation_0(0)",
-                         "execute_3_context_0(sq0sk0)_generation_3(sq3sk900)",
-                         "execute_context_1(512_99)_generation_2(2)", "step[EXTEND bs=4 toks=2048]",
-                         "step[DECODE bs=16]"};
+  const char *names[] = {
+      "execute_context_2(1024)_generation_0(0)", "execute_3_context_0(sq0sk0)_generation_3(sq3sk900)",
+      "execute_context_1(512_99)_generation_2(2)", "step[EXTEND bs=4 toks=2048]", "step[DECODE bs=16]"};
   begin_trace("");
   for (int i = 0; i < 5; i++) // the last waits a second for its requests
     add_span("user_annotation", names[i], 1, 1000 * i + (i == 4 ? 1e6 : 1), 990, "");
   add_span("user_annotation", "step[DECODE bs=3]", 1, 1010, 900, "");
   end_trace("t.json");
-  expect_text(OUTPUT("tracecsv steps t.json --columns type,batch_size,tokens,wall_us"),
-              "type,batch_size,tokens,wall_us\nprefill,2,1024,1000.000\ndecode,3,3,1000.000\nmixed,3,514,1000.000\n"
-              "prefill,4,2048,1000.000\ndecode,16,16,990.000\n");
+  expect_text(
+      OUTPUT("tracecsv steps t.json --columns type,batch_size,tokens,wall_us"),
+      "type,batch_size,tokens,wall_us\nprefill,2,1024,1000.000\ndecode,3,3,1000.000\nmixed,3,514,1000.000\n"
+      "prefill,4,2048,1000.000\ndecode,16,16,990.000\n");
+}
+
+Test(frameworks, lightning_has_its_stages_phases_and_module_names) {
+  const char *csv = OUTPUT("tracecsv steps $DATA/frameworks/lightning --by type");
+  expect_text(cell_of(csv, "train", "steps"), "3");
+  expect_text(cell_of(csv, "eval", "steps"), "3");
+  expect_text(cell_of(csv, "eval", "backward_us"), "0.000");
+  // Its whole step runs inside Optimizer.step's closure.
+  expect_text(OUTPUT("tracecsv $DATA/frameworks/lightning --by phase --match '^aten::(add)?mm$' --columns "
+                     "name,phase,calls"),
+              "name,phase,calls\naten::mm,backward,21\naten::addmm,forward,24\n");
+  expect_text(
+      OUTPUT(
+          "tracecsv $DATA/frameworks/lightning --by module --match '^aten::addmm$' --columns module | sort"),
+      "module\nnet.0\nnet.2\nnet.4\nnet.6\n");
+}
+
+Test(frameworks, two_requests_to_generate_have_a_step_for_each_token) {
+  expect_text(OUTPUT("tracecsv steps $DATA/frameworks/generate.json.gz --columns type | uniq -c | xargs"),
+              "1 type 1 prefill 4 decode 1 prefill 4 decode\n");
 }

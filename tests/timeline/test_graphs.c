@@ -15,7 +15,8 @@ static void add_capture(double start, const char *module, int rows, bool names_k
   add_span("cpu_op", "aten::relu", 1, start + 30, 10, "");
   for (int i = 0; i < 3; i++)
     add_span("cuda_runtime", "cudaLaunchKernel", 1, start + 12 + 20 * i + 10 * (i == 2), 1,
-             text_of("\"correlation\": %d%s", (int)start + i + 1000, names_kernels ? text_of(", \"kernel\": \"%s\"", kernels[i]) : ""));
+             text_of("\"correlation\": %d%s", (int)start + i + 1000,
+                     names_kernels ? text_of(", \"kernel\": \"%s\"", kernels[i]) : ""));
   add_span("cuda_runtime", "cudaStreamEndCapture", 1, start + 90, 1, "");
 }
 
@@ -39,7 +40,8 @@ static void write_replays(const char *file, const char *first_kernel, int kernel
   end_trace(file);
 }
 
-static const char JOINED[] = "op,calls,device_total_us\naten::mm,2,160.000\naten::relu,2,80.000\n(captured launch),2,40.000\n";
+static const char JOINED[] =
+    "op,calls,device_total_us\naten::mm,2,160.000\naten::relu,2,80.000\n(captured launch),2,40.000\n";
 #define KERNELS "tracecsv kernels --columns op,calls,device_total_us "
 
 Test(graphs, replayed_kernels_get_the_op_shapes_and_module_of_their_capture) {
@@ -53,7 +55,8 @@ Test(graphs, replayed_kernels_get_the_op_shapes_and_module_of_their_capture) {
   expect_text(cell_of(csv, "cudaGraphLaunch", "self_cpu_us"), "40.000");
   expect_text(cell_of(OUTPUT("tracecsv roofline r.json --capture c.json"), "aten::mm", "flops"), "2048");
   expect_text(OUTPUT("tracecsv steps r.json --capture c.json --columns launches"), "launches\n2\n");
-  expect_text(OUTPUT("tracecsv r.json --capture c.json --within MLP --kind kernel --columns calls"), "calls\n2\n2\n");
+  expect_text(OUTPUT("tracecsv r.json --capture c.json --within MLP --kind kernel --columns calls"),
+              "calls\n2\n2\n");
   REFUSES("holds no capture", "tracecsv r.json --capture r.json");
 }
 
@@ -83,14 +86,16 @@ Test(graphs, a_capture_that_does_not_fit_warns_and_joins_nothing) {
   for (size_t i = 0; i < COUNT_OF(misfits); i++) {
     write_capture("c.json", misfits[i].names_kernels);
     write_replays("r.json", misfits[i].first_kernel, misfits[i].kernel_count, misfits[i].second_stream);
-    expect_text(expect_code(run(KERNELS "r.json --capture c.json"), 0, "no capture matches"), OUTPUT(KERNELS "r.json"));
+    expect_text(expect_code(run(KERNELS "r.json --capture c.json"), 0, "no capture matches"),
+                OUTPUT(KERNELS "r.json"));
   }
 }
 
 Test(graphs, names_confirm_a_capture_with_a_spare_launch) {
   write_capture("c.json", true);
   write_replays("r.json", GEMM, 2, 8);
-  expect_text(OUTPUT(KERNELS "r.json --capture c.json"), "op,calls,device_total_us\naten::mm,2,160.000\naten::relu,2,80.000\n");
+  expect_text(OUTPUT(KERNELS "r.json --capture c.json"),
+              "op,calls,device_total_us\naten::mm,2,160.000\naten::relu,2,80.000\n");
 }
 
 Test(graphs, pieces_pair_in_order_and_shapes_that_differ_are_blank) {
@@ -102,7 +107,8 @@ Test(graphs, pieces_pair_in_order_and_shapes_that_differ_are_blank) {
   for (int i = 1; i <= 3; i++)
     add_replay(10000 * i, GEMM, 3, 7);
   end_trace("r.json");
-  expect_text(expect_code(run("tracecsv r.json --capture c.json --by module,shape --match aten::mm --columns module,input_shapes,calls"),
+  expect_text(expect_code(run("tracecsv r.json --capture c.json --by module,shape --match aten::mm --columns "
+                              "module,input_shapes,calls"),
                           0, "shapes in which they differ"),
               "module,input_shapes,calls\nMLP_0,[],2\nMLP_1,[],1\n");
 }

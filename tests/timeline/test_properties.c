@@ -6,9 +6,16 @@
 
 enum { SEEDS = 12, STEPS = 4, STEP_US = 500, THREADS = 2, SPANS_A_STEP = 25 };
 
-static const char *const NAMES[] = {"aten::linear", "aten::relu", "aten::ones_like", "MmBackward0", "work", "work",
-                                    "Optimizer.step#SGD.step", "Optimizer.zero_grad#SGD.zero_grad",
-                                    "enumerate(DataLoader)#next", "aten::embedding"};
+static const char *const NAMES[] = {"aten::linear",
+                                    "aten::relu",
+                                    "aten::ones_like",
+                                    "MmBackward0",
+                                    "work",
+                                    "work",
+                                    "Optimizer.step#SGD.step",
+                                    "Optimizer.zero_grad#SGD.zero_grad",
+                                    "enumerate(DataLoader)#next",
+                                    "aten::embedding"};
 
 typedef struct {
   bool is_open[THREADS][STEPS * STEP_US];
@@ -21,14 +28,16 @@ static void add_step(uint64_t seed, int step, bool is_marked, Coverage *coverage
   if (is_marked)
     add_span("user_annotation", text_of("ProfilerStep#%d", step), 1, begin + 1, STEP_US, "");
   for (int i = 0; i < SPANS_A_STEP; i++) {
-    int thread = (int)random_below(&random, 8) == 0, start = begin + (int)random_below(&random, STEP_US - 100),
+    int thread = (int)random_below(&random, 8) == 0,
+        start = begin + (int)random_below(&random, STEP_US - 100),
         duration = (int)random_below(&random, 1 + random_below(&random, 100));
-    add_span(random_below(&random, 4) ? "cpu_op" : "user_annotation", NAMES[random_below(&random, COUNT_OF(NAMES))],
-             thread + 1, start + 1, duration, text_of("\"External id\": %d", i));
+    add_span(random_below(&random, 4) ? "cpu_op" : "user_annotation",
+             NAMES[random_below(&random, COUNT_OF(NAMES))], thread + 1, start + 1, duration,
+             text_of("\"External id\": %d", i));
     memset(&coverage->is_open[thread][start], true, duration);
     if (random_below(&random, 2)) {
-      add_kernel(random_below(&random, 3) ? "gemm" : "ncclKernel", start + 1, 7 + (int)random_below(&random, 3),
-                 start + 3, 20 + (int)random_below(&random, 70), "");
+      add_kernel(random_below(&random, 3) ? "gemm" : "ncclKernel", start + 1,
+                 7 + (int)random_below(&random, 3), start + 3, 20 + (int)random_below(&random, 70), "");
       coverage->is_open[0][start] = true;
     }
   }
@@ -81,7 +90,8 @@ Test(properties, a_steps_parts_and_its_phases_each_add_up_to_it) {
 }
 
 Test(properties, neither_splitting_into_files_nor_the_order_of_events_changes_a_result) {
-  const char *commands = "tracecsv %s --by step,thread,device && tracecsv steps %s --columns step,wall_us,compute_us,idle_us";
+  const char *commands =
+      "tracecsv %s --by step,thread,device && tracecsv steps %s --columns step,wall_us,compute_us,idle_us";
   for (uint64_t seed = 0; seed < SEEDS; seed += 2) {
     write_steps("t.json", seed, (Range){0, STEPS - 1}, true, &(Coverage){0});
     write_steps("a.json", seed, (Range){0, 1}, true, &(Coverage){0});

@@ -13,9 +13,10 @@ static void write_crossing_requests(void) {
 
 Test(spans, those_that_cross_are_neithers_child) {
   write_crossing_requests();
-  expect_text(OUTPUT("tracecsv t.json --kind annotation --columns name,self_cpu_us,cpu_total_us,device_total_us"),
-              "name,self_cpu_us,cpu_total_us,device_total_us\nrequest C,99.000,100.000,30.000\n"
-              "request B,79.000,100.000,20.000\nrequest A,79.000,100.000,10.000\n");
+  expect_text(
+      OUTPUT("tracecsv t.json --kind annotation --columns name,self_cpu_us,cpu_total_us,device_total_us"),
+      "name,self_cpu_us,cpu_total_us,device_total_us\nrequest C,99.000,100.000,30.000\n"
+      "request B,79.000,100.000,20.000\nrequest A,79.000,100.000,10.000\n");
   expect_text(OUTPUT("tracecsv stacks t.json --columns stack"), "stack\nrequest C\nrequest B\nrequest A\n");
   expect_text(cell_of(OUTPUT("tracecsv t.json --within 'request A'"), "gemm", "calls"), "1");
 }
@@ -69,8 +70,10 @@ Test(spans, a_semicolon_keeps_two_labels_apart) {
   add_span("user_annotation", "split(1;2)", 1, 10, 10, "");
   add_span("user_annotation", "split(1,2)", 1, 30, 30, "");
   end_trace("t.json");
-  expect_text(OUTPUT("tracecsv stacks t.json --columns depth,cpu_total_us"), "depth,cpu_total_us\n1,30.000\n1,10.000\n");
-  expect_text(OUTPUT("tracecsv t.json --within 'split(1;2)' --columns cpu_total_us"), "cpu_total_us\n10.000\n");
+  expect_text(OUTPUT("tracecsv stacks t.json --columns depth,cpu_total_us"),
+              "depth,cpu_total_us\n1,30.000\n1,10.000\n");
+  expect_text(OUTPUT("tracecsv t.json --within 'split(1;2)' --columns cpu_total_us"),
+              "cpu_total_us\n10.000\n");
 }
 
 static void write_modules(const char *category, const char *outer, const char *inner) {
@@ -83,7 +86,8 @@ static void write_modules(const char *category, const char *outer, const char *i
 }
 
 Test(modules, go_by_their_real_names_and_classes) {
-  const char *spellings[][2] = {{"[pl][module]torch.nn.modules.container.Sequential: net", "[pl][module]torch.nn.modules.linear.Linear: net.0"},
+  const char *spellings[][2] = {{"[pl][module]torch.nn.modules.container.Sequential: net",
+                                 "[pl][module]torch.nn.modules.linear.Linear: net.0"},
                                 {"nn.Module: net (Sequential)", "nn.Module: net.0 (Linear)"}};
   for (size_t i = 0; i < COUNT_OF(spellings); i++) {
     write_modules("user_annotation", spellings[i][0], spellings[i][1]);
@@ -92,7 +96,8 @@ Test(modules, go_by_their_real_names_and_classes) {
     expect_text(cell_of(csv, "AddmmBackward0", "module_class"), "Linear");
     expect_text(OUTPUT("tracecsv stacks t.json --by module --columns stack,backward_cpu_us"),
                 "stack,backward_cpu_us\nnet,60.000\nnet;net.0,60.000\n");
-    expect_text(OUTPUT("tracecsv t.json --within Linear --kind op"), OUTPUT("tracecsv t.json --within net.0 --kind op"));
+    expect_text(OUTPUT("tracecsv t.json --within Linear --kind op"),
+                OUTPUT("tracecsv t.json --within net.0 --kind op"));
   }
 }
 
@@ -122,5 +127,6 @@ Test(terminal, the_table_leads_with_rows_that_hold_time_in_units_that_read) {
   expect_text(expect_code(run("tracecsv t.json --format table --columns name,self_cpu_us"), 0, "67%"),
               "name           self_cpu_ms\n-------------  -----------\naten::addmm         30.000\n"
               "aten::linear         0.010\nProfilerStep*       59.990\n");
-  expect_text(OUTPUT("tracecsv t.json --top 1 --columns name,self_cpu_us"), "name,self_cpu_us\nProfilerStep*,59990.000\n");
+  expect_text(OUTPUT("tracecsv t.json --top 1 --columns name,self_cpu_us"),
+              "name,self_cpu_us\nProfilerStep*,59990.000\n");
 }
