@@ -186,7 +186,7 @@ Test(frameworks, lightning_has_its_stages_phases_and_module_names) {
   // Its whole step runs inside Optimizer.step's closure.
   expect_text(OUTPUT("tracecsv $DATA/frameworks/lightning --by phase --match '^aten::(add)?mm$' --columns "
                      "name,phase,calls"),
-              "name,phase,calls\naten::mm,backward,21\naten::addmm,forward,24\n");
+              "name,phase,calls\naten::addmm,forward,24\naten::mm,backward,21\n");
   expect_text(
       OUTPUT(
           "tracecsv $DATA/frameworks/lightning --by module --match '^aten::addmm$' --columns module | sort"),
