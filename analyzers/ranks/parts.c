@@ -24,20 +24,21 @@ static int64_t within_time_limit(int64_t time) {
 static void count_devices(Collectives *collectives) {
   Pool processes = {0};
   Vec(int64_t) counts = {0};
-  Rows process_of_member = {0};
+  uint32_t *process_of_member = NEW_ZEROED(uint32_t, collectives->member_count), members_seen = 0;
+  vec_reserve(&counts, 1);
   vec_each (part, &collectives->parts) {
-    if (part->member < process_of_member.count)
+    if (part->member < members_seen)
       continue;
     int64_t key[] = {(int64_t)part->run, part->rank};
-    vec_push(&process_of_member, pool_intern(&processes, key, sizeof key));
+    process_of_member[members_seen++] = pool_intern(&processes, key, sizeof key);
     vec_extend(&counts, pool_count(&processes), 0);
-    counts.items[vec_last(&process_of_member)]++;
+    counts.items[process_of_member[part->member]]++;
   }
   vec_each (part, &collectives->parts)
-    part->devices = counts.items[process_of_member.items[part->member]];
+    part->devices = counts.items[process_of_member[part->member]];
   pool_free(&processes);
   vec_free(&counts);
-  vec_free(&process_of_member);
+  free(process_of_member);
 }
 
 void collectives_init(Collectives *collectives, const Summary *summary) {

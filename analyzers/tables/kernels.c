@@ -96,6 +96,7 @@ static void tabulate_classes(const Tabulation *job) {
   const Breakdown *kernels = job->breakdowns;
   const Dimensions *by = &kernels->grouping.by;
   Breakdown classes = {.grouping = kernels->grouping};
+  vec_reserve(&classes.rows, 1);
   int64_t whole = 0;
   for (size_t i = 0; i < kernels->rows.count; i++) {
     RowKey key = breakdown_key(kernels, i);

@@ -1,6 +1,7 @@
 #include "analyzers/tables/utilization.h"
 
 #include "analyzers/timeline/costs.h"
+#include "model/classes.h"
 
 Peaks utilization_peaks(const Tabulation *job) {
   const Query *query = job->query;
@@ -59,22 +60,41 @@ static const Dimensions STEP_KEY = {{BY_STEP, BY_RANK, BY_RUN, BY_FILE}, 4};
 
 void plan_step_costs(Plan *plan) {
   Grouping grouping = {.meaning = ROWS_OF_COSTS, .by = STEP_KEY};
-  dimensions_add_all(&grouping.by, &(Dimensions){{BY_DTYPE, BY_DEVICE}, 2});
+  dimensions_add_all(&grouping.by, &(Dimensions){{BY_DTYPE, BY_DEVICE, BY_CLASS}, 3});
   plan_add(plan, grouping);
 }
 
+// Time, and the part of it that has a formula.
+typedef struct {
+  double all, known;
+} Coverage;
+
 typedef struct {
   StepCost cost;
-  double time, known_time, devices;
+  Coverage work, products;
+  double devices;
 } StepSums;
+
+static void cover(Coverage *coverage, const Row *row) {
+  double time = (double)or_zero(cost_row_time(row));
+  coverage->all += time;
+  coverage->known += isnan(row->flops) ? 0 : time;
+}
+
+// These hold nearly all of a model's FLOPs.
+static bool multiplies_matrices(const char *class_name) {
+  KernelClass class;
+  return class_name && class_find(NULL, slice_of(class_name), &class) &&
+         (class == CLASS_GEMM || class == CLASS_CONVOLUTION || class == CLASS_ATTENTION);
+}
 
 static void add_row(StepSums *sums, const Breakdown *costs, size_t position, const Peaks *peaks) {
   const Row *row = &costs->rows.items[position];
-  double time = (double)or_zero(cost_row_time(row));
-  sums->time += time;
+  cover(&sums->work, row);
+  if (multiplies_matrices(breakdown_key(costs, position).values[BY_CLASS]))
+    cover(&sums->products, row);
   if (isnan(row->flops))
     return;
-  sums->known_time += time;
   sums->cost.flops += row->flops;
   // A few scalars in a dtype with no peak, such as double, must not hide the step's figure.
   const double few_flops = 1e6;
@@ -84,8 +104,9 @@ static void add_row(StepSums *sums, const Breakdown *costs, size_t position, con
 
 // Where formulas cover little of a step, as when it replays a graph, their sum says nothing of the model.
 static StepCost cost_of(const StepSums *sums) {
-  const double least_known_share = 0.2;
-  if (sums->known_time == 0 || sums->known_time < least_known_share * sums->time)
+  const double least_of_work = 0.2, least_of_products = 0.5;
+  if (sums->work.known <= least_of_work * sums->work.all ||
+      sums->products.known < least_of_products * sums->products.all)
     return (StepCost){NAN, NAN};
   return (StepCost){sums->cost.flops / sums->devices, sums->cost.time_at_peak / sums->devices};
 }
@@ -111,6 +132,8 @@ StepCost *step_costs(const Tabulation *job, const Breakdown *costs) {
     const Cell *step = table_row(records, i);
     of_record[i] = cost_of(
         &sums[find_row_of_steps(&steps, summary_trace_of(job->summary, RECORDS_OF_STEPS, step), step)]);
+    if (isnan(of_record[i].flops))
+      notes_add(job->notes, "flops and mfu_pct are blank where formulas cover too little of a step");
   }
   free(sums);
   pool_free(&devices);

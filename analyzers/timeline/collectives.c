@@ -123,6 +123,8 @@ const TraceCollectives *timeline_collectives(Timeline *timeline) {
     return made;
   Finder finder = {
       .timeline = timeline, .trace = timeline->trace, .found = TIMELINE_NEW(timeline, TraceCollectives, 1)};
+  vec_reserve(&finder.operations, 1);
+  vec_reserve(&finder.input_bytes, 1);
   bool *is_communication = timeline_find_communication(timeline);
   for (uint32_t event = 0; event < finder.trace->device.count; event++)
     if (is_communication[event])

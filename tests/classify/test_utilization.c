@@ -65,3 +65,14 @@ Test(utilization, an_unknown_gpu_has_flops_but_no_mfu) {
   expect_text(expect_code(run("tracecsv steps t.json --columns flops,mfu_pct"), 0, "--peak-tflops"),
               "flops,mfu_pct\n2000000000000,\n");
 }
+
+// Without its strides and padding, a convolution has no formula.
+Test(utilization, a_step_whose_products_are_unknown_has_no_flops) {
+  begin_trace(H100);
+  add_span("user_annotation", "ProfilerStep#1", 1, 0, 20000, "");
+  add_op("aten::relu", "\"Input Dims\": [[1000]], \"Input type\": [\"float\"]", "elementwise_kernel", 4000);
+  add_op("aten::cudnn_convolution", "", "volta_scudnn_128x64", 4000);
+  end_trace("t.json");
+  expect_text(expect_code(run("tracecsv steps t.json --columns step,flops"), 0, "cover too little"),
+              "step,flops\n1,\n");
+}
