@@ -4,23 +4,36 @@
 #include "base/pool.h"
 
 typedef struct {
-  Pool ids;
-  Vec(int64_t) values;
+  Vec(int64_t) by_small_id; // most files count their ids up from 0, and those need no hashing
+  Pool other_ids;
+  Vec(int64_t) other_values;
+  bool has_ids;
 } IdMap;
+
+enum { ID_MAP_SMALL_IDS = 1 << 14 };
 
 // Where the value of `id` is kept, until the next id is added. A new id has BLANK.
 static inline int64_t *id_map_at(IdMap *map, int64_t id) {
-  uint32_t index = pool_intern(&map->ids, &id, sizeof id);
-  vec_extend(&map->values, (size_t)index + 1, BLANK);
-  return &map->values.items[index];
+  map->has_ids = true;
+  if ((uint64_t)id < ID_MAP_SMALL_IDS) {
+    vec_extend(&map->by_small_id, (size_t)id + 1, BLANK);
+    return &map->by_small_id.items[id];
+  }
+  uint32_t index = pool_intern(&map->other_ids, &id, sizeof id);
+  vec_extend(&map->other_values, (size_t)index + 1, BLANK);
+  return &map->other_values.items[index];
 }
 
 static inline int64_t id_map_get(const IdMap *map, int64_t id) {
-  uint32_t index = pool_find(&map->ids, &id, sizeof id);
-  return index == NONE ? BLANK : map->values.items[index];
+  if ((uint64_t)id < map->by_small_id.count)
+    return map->by_small_id.items[id];
+  uint32_t index = pool_find(&map->other_ids, &id, sizeof id);
+  return index == NONE ? BLANK : map->other_values.items[index];
 }
 
 static inline void id_map_free(IdMap *map) {
-  pool_free(&map->ids);
-  vec_free(&map->values);
+  vec_free(&map->by_small_id);
+  pool_free(&map->other_ids);
+  vec_free(&map->other_values);
+  map->has_ids = false;
 }

@@ -157,7 +157,7 @@ static bool is_event(Process *process, ExportTable table, const int64_t *row) {
     *id_map_at(&process->record_streams, row[SYNC_EVENT]) = stream_of(row);
   }
   if (table == TABLE_SYNCS) // without the records, it would not say what it waits for
-    return process->record_calls.values.count > 0;
+    return process->record_calls.has_ids;
   return table == TABLE_CALLS ? row[CALL_CLASS] != BACKTRACE_CLASS : table != TABLE_EVENT_RECORDS;
 }
 

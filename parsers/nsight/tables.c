@@ -156,6 +156,9 @@ static void scan_share(void *context, size_t index) {
                                   "%s WHERE rowid BETWEEN %lld AND %lld", plan->name.items, (long long)first,
                                   (long long)(is_last ? INT64_MAX : first + rows - 1));
   }
+  vec_each (process, &share->processes)
+    for (ExportTable table = 0; table < TABLE_COUNT; table++)
+      spool_seal(&process->spools[table]);
   share->has_failed |= !succeeded;
   share->is_damaged = database.is_damaged;
   database_close(&database);
