@@ -1,11 +1,11 @@
 #include "parsers/readers.h"
 
 #include "parsers/builder/finish.h"
+#include "parsers/builder/numbers.h"
 #include "parsers/chrome/matchers.h"
 #include "parsers/input/archive.h"
 #include "parsers/input/codec.h"
 #include "parsers/profile_files.h"
-#include "parsers/snapshot/reader.h"
 #include "parsers/trace_files.h"
 
 static bool read_sheets(const Input *input, const Recipient *recipient, Error *error) {
@@ -89,7 +89,7 @@ static bool read_archive(Unpacking *unpacking, Source *source, const char *folde
     FileVerdict verdict =
         judge_file(path, archive_open_file(archive, &file, error) ? &file : NULL, &format, error);
     if (verdict == FILE_IS_TRACE ||
-        (verdict == FILE_IS_SNAPSHOT && snapshot_serves(unpacking->builder.needs)))
+        (verdict == FILE_IS_SNAPSHOT && looks_into_memory(unpacking->builder.needs)))
       succeeded = read_member(unpacking, path, format.reader, &file, error);
     else if (verdict == FILE_IS_ARCHIVE && is_archive_name(path)) // not a checkpoint or a workbook
       succeeded = read_archive(unpacking, &file, path, error);

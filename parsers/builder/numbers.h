@@ -13,6 +13,11 @@ static inline bool builder_wants(const TraceBuilder *builder, Arg arg) {
   return builder->needs->args & ARG_BIT(arg);
 }
 
+// Whether the command is about memory, rather than one that only sums it up beside its timings.
+static inline bool looks_into_memory(const TraceNeeds *needs) {
+  return needs->memory && needs->args & (ARG_BIT(ARG_HOLDER) | ARG_BIT(ARG_TOTAL_RESERVED));
+}
+
 // These three do nothing if the arg is not wanted, or if its first number is BLANK.
 static inline void builder_set_number(const TraceBuilder *builder, EventRef event, Arg arg, int64_t number) {
   if (builder_wants(builder, arg) && number != BLANK)

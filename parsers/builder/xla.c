@@ -85,16 +85,21 @@ static int64_t read_detail(TraceBuilder *builder, const char *details, const cha
   return value;
 }
 
-static void place_work(TraceBuilder *builder, Events *spans, size_t row, Lane lane, KnownDetails *known) {
+// The args that it gains would otherwise need columns as long as all the spans.
+static void move_work(TraceBuilder *builder, Events *spans, size_t from, Lane lane, KnownDetails *known) {
   uint64_t wanted = builder->needs->args;
-  spans->thread[row] = lane.thread;
-  spans->kind[row] = events_arg(spans, ARG_COPY_DETAILS, row) != BLANK   ? KIND_MEMCPY
-                     : events_arg(spans, ARG_FILL_DETAILS, row) != BLANK ? KIND_MEMSET
-                                                                         : KIND_KERNEL;
+  Events *work = &builder->trace.device;
+  size_t row = events_add(work);
+  events_copy_row(work, row, spans, from);
+  spans->kind[from] = ROLE_IGNORED;
+  work->thread[row] = lane.thread;
+  work->kind[row] = events_arg(work, ARG_COPY_DETAILS, row) != BLANK   ? KIND_MEMCPY
+                    : events_arg(work, ARG_FILL_DETAILS, row) != BLANK ? KIND_MEMSET
+                                                                       : KIND_KERNEL;
   if (wanted & ARG_BIT(ARG_STREAM))
-    events_set_arg(spans, ARG_STREAM, row, lane.stream);
+    events_set_arg(work, ARG_STREAM, row, lane.stream);
   for (size_t i = 0; i < COUNT_OF(DETAILS); i++) {
-    int64_t key[] = {events_arg(spans, DETAILS[i].from, row), (int64_t)i};
+    int64_t key[] = {events_arg(work, DETAILS[i].from, row), (int64_t)i};
     if (key[0] == BLANK || !(wanted & ARG_BIT(DETAILS[i].to)))
       continue;
     uint32_t id = pool_intern(&known->keys, key, sizeof key);
@@ -102,7 +107,7 @@ static void place_work(TraceBuilder *builder, Events *spans, size_t row, Lane la
         &known->values, (size_t)id + 1,
         read_detail(builder, trace_text(&builder->trace, (uint32_t)key[0]), DETAILS[i].key, DETAILS[i].to));
     if (known->values.items[id] != BLANK)
-      events_set_arg(spans, DETAILS[i].to, row, known->values.items[id]);
+      events_set_arg(work, DETAILS[i].to, row, known->values.items[id]);
   }
 }
 
@@ -140,15 +145,20 @@ static bool is_outside(const void *events, uint32_t a, uint32_t b) {
 }
 
 // A TPU's loops and branches are ops too, around the ops that do their work.
-static void set_aside_control_flow(Events *spans, Rows *ops) {
-  sort_rows(ops->items, ops->count, is_outside, spans);
-  for (size_t i = 1; i < ops->count; i++) {
-    uint32_t outer = ops->items[i - 1], next = ops->items[i];
+static void set_aside_control_flow(Events *spans, const Lane *lanes) {
+  Rows ops = {0};
+  for (uint32_t row = 0; row < spans->count; row++)
+    if (lanes[spans->thread[row]].is_on_tpu && spans->duration[row] > 1)
+      vec_push(&ops, row);
+  sort_rows(ops.items, ops.count, is_outside, spans);
+  for (size_t i = 1; i < ops.count; i++) {
+    uint32_t outer = ops.items[i - 1], next = ops.items[i];
     // Picoseconds have been rounded, so neighbours may overlap a little; the middle tells.
     if (spans->thread[outer] == spans->thread[next] &&
         spans->start[next] + spans->duration[next] / 2 < events_end(spans, outer))
       spans->kind[outer] = KIND_OTHER;
   }
+  vec_free(&ops);
 }
 
 void xla_place_spans(TraceBuilder *builder, Events *spans) {
@@ -159,16 +169,18 @@ void xla_place_spans(TraceBuilder *builder, Events *spans) {
     lanes[thread] = describe_lane(builder, thread);
   uint32_t *frame_names = NEW_ZEROED(uint32_t, pool_count(&trace->strings));
   KnownDetails known = {0};
-  Rows tpu_ops = {0};
+  set_aside_control_flow(spans, lanes);
+  uint32_t allocation = pool_find(&trace->strings, XLA_ALLOCATION, strlen(XLA_ALLOCATION)),
+           release = pool_find(&trace->strings, XLA_FREE, strlen(XLA_FREE));
   for (size_t row = 0, count = spans->count; row < count; row++) {
     Lane lane = lanes[spans->thread[row]];
     uint32_t name = spans->name[row];
-    if (lane.is_on_device && lane.thread == NONE) {
+    if ((lane.is_on_device && lane.thread == NONE) || name == allocation || name == release) {
       spans->kind[row] = ROLE_IGNORED;
+    } else if (spans->kind[row] == KIND_OTHER) {
+      spans->thread[row] = lane.thread;
     } else if (lane.is_on_device) {
-      place_work(builder, spans, row, lane, &known);
-      if (lane.is_on_tpu && spans->duration[row] > 1)
-        vec_push(&tpu_ops, (uint32_t)row);
+      move_work(builder, spans, row, lane, &known);
     } else if (spans->id[row] != BLANK) {
       spans->kind[row] = KIND_RUNTIME;
     } else if (events_arg(spans, ARG_STEP, row) >= 0) {
@@ -181,8 +193,7 @@ void xla_place_spans(TraceBuilder *builder, Events *spans) {
       builder_saw(builder, ROLE_BIT(ROLE_FRAME));
     }
   }
-  set_aside_control_flow(spans, &tpu_ops);
-  vec_free(&tpu_ops);
+  events_drop_args(&builder->trace.device, XLA_ARGS);
   pool_free(&known.keys);
   vec_free(&known.values);
   free(frame_names);

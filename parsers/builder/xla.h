@@ -8,6 +8,10 @@
 #define XLA_ARGS \
   (ARG_BIT(ARG_STEP) | ARG_BIT(ARG_COPY_DETAILS) | ARG_BIT(ARG_FILL_DETAILS) | ARG_BIT(ARG_KERNEL_DETAILS))
 
+// The names of an allocator's entries, which are written as spans but are instants.
+#define XLA_ALLOCATION "MemoryAllocation"
+#define XLA_FREE "MemoryDeallocation"
+
 // Whether a process is named as XLA names its host and its devices.
 bool xla_wrote(const Trace *trace);
 // Whether a lane holds a device's work. A device's other lanes repeat that, and are left out.

@@ -103,10 +103,6 @@ bool snapshot_recognizes(Slice head) {
           slice_find(start, WORDS[TOTAL_SIZE]));
 }
 
-bool snapshot_serves(const TraceNeeds *needs) {
-  return needs->memory && needs->args & (ARG_BIT(ARG_HOLDER) | ARG_BIT(ARG_TOTAL_RESERVED));
-}
-
 static Value member(const Snapshot *snapshot, Value dict, Word key) {
   return pickle_member(&snapshot->pickle, dict, snapshot->words[key]);
 }
@@ -308,7 +304,7 @@ static bool add_events(Snapshot *snapshot, Error *error) {
 }
 
 bool snapshot_read(Source *source, TraceBuilder *builder, Error *error) {
-  if (!snapshot_serves(builder->needs))
+  if (!looks_into_memory(builder->needs))
     return fail(error, "this is a CUDA memory snapshot, which has no timings; read it with tracecsv memory "
                        "or tracecsv report");
   Snapshot snapshot = {.builder = builder,

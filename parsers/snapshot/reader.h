@@ -5,6 +5,4 @@
 #include "parsers/input/source.h"
 
 bool snapshot_recognizes(Slice head);
-// Whether the command is one that looks into memory.
-bool snapshot_serves(const TraceNeeds *needs);
 bool snapshot_read(Source *source, TraceBuilder *builder, Error *error);

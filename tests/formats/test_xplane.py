@@ -49,6 +49,27 @@ class XPlane(Case):
         )
         self.expect("tracecsv t.pb --kind other --match while", "name", ["while"])
 
+    def test_each_devices_allocator_gives_its_memory(self):
+        def entry(action, time, level, address, **stats):
+            return f"Memory{action}", time, time + 10, {"bytes_allocated": level, "addr": address, **stats}
+
+        gpu = {"allocator_name": "GPU_3_bfc", "allocation_bytes": 256}
+        events = [("MatMul", 2000, 3000, {}), entry("Allocation", 2500, 1256, 64, **gpu)]
+        events.append(entry("Deallocation", 4000, 1000, 64, **gpu))
+        events.append(entry("Allocation", 5000, 9000, 8, allocator_name="gpu_host_bfc", allocation_bytes=512))
+        events.append(entry("Allocation", 6000, 512, 8, index_on_host=1, allocation_bytes=512))
+        events.append(entry("Deallocation", 7000, 0, 8, index_on_host=1))
+        self.write("m.pb", plane("/host:CPU", {"python": events}))
+        wanted = [
+            "3 | MatMul | 256 | 1256",
+            "3 | (before the trace) | 1000 | 1256",
+            "1 | (outside any op) | 512 | 512",
+        ]
+        self.expect("tracecsv memory m.pb", "device | name | held_bytes | peak_bytes", wanted)
+        self.write("m.json", as_json({"/host:CPU": {"python": events}}))
+        for twin in ("m.pb", "m.json"):
+            self.expect(f"tracecsv {twin}", "name", ["MatMul"])
+
     def test_hosts_that_follow_each_other_on_a_pipe(self):
         self.expect(
             "cat a.pb a.pb | tracecsv --match aten::mm",
