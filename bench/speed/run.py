@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 import computing
+import formats
 import inputs
 import reading
 
@@ -18,7 +19,9 @@ READING_PARTS = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--only", choices=[*READING_PARTS, "workloads", "profiler"], help="run one part")
+    parser.add_argument(
+        "--only", choices=[*READING_PARTS, "formats", "workloads", "profiler"], help="run one part"
+    )
     parser.add_argument(
         "--device", choices=["cpu", "cuda"], default="cpu", help="for the workloads (default cpu)"
     )
@@ -33,6 +36,8 @@ def main() -> None:
         if options.only in (None, name):
             inputs.prepare(folder, options.megabytes * 1_000_000)
             compare(folder, options.rounds)
+    if options.only in (None, "formats"):
+        formats.compare_formats(folder, options.megabytes * 1_000_000, options.rounds)
     if options.only in (None, "workloads"):
         computing.compare_workloads(options.device, options.rounds)
     if options.only in (None, "profiler"):
