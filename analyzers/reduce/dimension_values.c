@@ -143,7 +143,8 @@ bool value_source_init(ValueSource *source, Timeline *timeline, Dimension dimens
   *source = (ValueSource){.value_of = no_value, .timeline = timeline, .depth = depth};
   if (dimension == BY_SHAPE && !timeline->trace->host.args[ARG_SHAPES])
     return fail(error,
-                "the trace has no input shapes; record it with torch.profiler.profile(record_shapes=True)");
+                "the trace has no input shapes; record it with torch.profiler.profile(record_shapes=True), "
+                "or under nsys or rocprofv3 with emit_nvtx(record_shapes=True)");
   if (dimension_is(dimension, NESTS) && dimension_is(dimension, OF_FORWARD)) {
     if (!timeline_require_frames(timeline, dimension, error))
       return false;

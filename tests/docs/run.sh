@@ -25,6 +25,12 @@ make_examples() {
   cp "$data/graphs/lenet_inlined.txt" "$1/graph.txt"
   cp "$data/graphs/lenet_frozen.txt" "$1/optimized.txt"
   cp "$data/scripts/branch.py" "$1"
+  xz -dc "$data/profilers/nsight_emit_nvtx_cpu.sqlite.xz" >"$1/run.sqlite"
+  cp "$data/profilers/torch_lenet.pftrace" "$1/trace.pftrace"
+  cp "$data/profilers/tiny/snapshot.pickle" "$1"
+  mkdir "$1"/{jax,rocprof}
+  cp "$data"/profilers/jax_cpu.* "$1/jax"
+  cp "$data"/profilers/tiny/*.csv "$1/rocprof"
 }
 
 # split_blocks PAGE FOLDER: writes each block's commands to a file named by its line number.
