@@ -7,7 +7,8 @@
 #include <unistd.h>
 
 static ExitCode run(const Options *options, Error *error) {
-  bool lacks_input = options->request.inputs.count == 0 && isatty(STDIN_FILENO);
+  bool lacks_input =
+      options->request.inputs.count == 0 && !options->request.after_command && isatty(STDIN_FILENO);
   if (!options->wants_version && !options->wants_help && !lacks_input)
     return run_command(options, error);
   Buffer text = {0};

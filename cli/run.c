@@ -25,6 +25,9 @@ static bool write_result(Output *output, Result *result, const Options *options)
 static void say_remarks(Result *result, const Options *options, bool says_notes) {
   for (uint32_t i = 0; i < pool_count(&result->warnings); i++)
     say("warning", pool_text(&result->warnings, i));
+  char *output = (char *)buffer_text(&result->command_output);
+  while (output && *output)
+    say("output", strsep(&output, "\n"));
   if (!says_notes)
     return;
   for (char *rest = (char *)buffer_text(&result->counts), *line; *(line = strsep(&rest, "\n")) && rest;)

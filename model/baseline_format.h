@@ -4,14 +4,15 @@
 
 #include "model/summary.h"
 
-enum { BASELINE_VERSION = 1 };
+enum { BASELINE_VERSION = 2 };
+
+// The row that stands for all those too small to keep their own quiet times.
+#define SMALL_ROWS "(small rows)"
 
 enum {
   BASELINE_SECTION,
   BASELINE_NAME,
   BASELINE_KIND,
-  BASELINE_ANNOTATION,
-  BASELINE_MODULE,
   BASELINE_VALUE,
   BASELINE_SELF_CPU,
   BASELINE_SELF_DEVICE,
@@ -19,6 +20,7 @@ enum {
   BASELINE_DEVICE_TOTAL,
   BASELINE_MEMORY,
   BASELINE_CALLS,
+  BASELINE_QUIET_TIMES,
   BASELINE_COLUMN_COUNT
 };
 
@@ -31,10 +33,17 @@ typedef struct {
   Grouping grouping;
 } BaselineSection;
 
-enum { BASELINE_SECTION_COUNT = 4 };
+enum { BASELINE_ROWS = 0, BASELINE_QUIET = 4, BASELINE_SECTION_COUNT };
 extern const BaselineSection BASELINE_SECTIONS[BASELINE_SECTION_COUNT];
 
-enum { BASELINE_RUN_FIGURE_COUNT = 10 };
+enum { BASELINE_RUN_FIGURE_COUNT = 12 };
 extern const char *const BASELINE_RUN_FIGURES[BASELINE_RUN_FIGURE_COUNT];
 // Where a run's facts keep one of those.
 int64_t *baseline_run_figure(TraceFacts *run, size_t figure);
+
+typedef struct {
+  const char *name;
+  StepColumn column;
+} BaselinePeak;
+
+extern const BaselinePeak BASELINE_LOWEST_PEAKS[2];

@@ -85,6 +85,7 @@ void breakdown_merge(Breakdown *into, const Breakdown *from, const RowKey *given
   into->lacking_sources += from->lacking_sources;
   into->cut_tables += from->cut_tables > 0;
   into->absent_figures |= from->absent_figures;
+  into->guessed_totals |= from->guessed_totals;
   into->given_extras |= from->given_extras;
   add_to(&into->totals.self_cpu, from->totals.self_cpu);
   add_to(&into->totals.device, from->totals.device);

@@ -29,7 +29,8 @@ typedef enum {
   WITH_DURATIONS = 1 << 3,
   WITH_FLOPS = 1 << 4,
   WITH_LAUNCH_SETTINGS = 1 << 5,
-  WITH_QUIET = 1 << 6, // beside WITH_WALL
+  WITH_QUIET = 1 << 6,            // beside WITH_WALL
+  WITH_AWAITED_BACKWARD = 1 << 7, // a range around backward() holds what autograd's threads do meanwhile
 } Detail;
 
 // Stacks are cut here unless a depth is asked for, since their text grows with the square of it.
@@ -86,6 +87,7 @@ typedef struct {
   size_t cut_tables;       // a cut table lacks some of its rows
   unsigned absent_figures; // FIGURE_BITs that a table had no column for, so that sums are unknown
   unsigned given_extras;   // FIGURE_BITs of the extra columns in a timings CSV
+  unsigned guessed_totals; // FIGURE_BITs of the self times whose totals a cut table does not state
   TimingTotals totals;     // with the rows that are not listed
   Pool texts, keys;
 } Breakdown;

@@ -4,7 +4,7 @@
 
 void compared_plan_for_gate(Compared *side) {
   side->rules.is_for_gate = true;
-  plan_add(&side->summarizer.plan, view_by_place().grouping);
+  plan_add(&side->summarizer.plan, view_for_gate().grouping);
 }
 
 bool compared_open(Compared *side, const Strings *paths, const Request *request, Error *error) {
@@ -17,9 +17,14 @@ bool compared_is_table(const Compared *side) {
   return format->type != INPUT_TRACE && !format->is_baseline;
 }
 
+static bool is_baseline(const Compared *side) {
+  return side->summarizer.intake.inputs.inputs.items[0].format.is_baseline;
+}
+
 static void prepare(Compared *side, TimelineOptions options) {
   Summarizer *summarizer = &side->summarizer;
   summarizer->plan.records |= RECORD_BIT(RECORDS_OF_STEPS);
+  summarizer->keeps_types_apart = options.steady_steps_only;
   summarizer->takes_baselines = !side->needs_traces && !summarizer->baseline_refusal;
   if (!side->needs_traces && summarizer->intake.inputs.inputs.items[0].format.type != INPUT_TRACE) {
     summarizer->takes_tables = true;
@@ -32,33 +37,85 @@ static void prepare(Compared *side, TimelineOptions options) {
 
 static bool find_runs(Compared *side, const Request *request, Error *error) {
   Census *census = &side->summarizer.intake.census;
-  const Summary *summary = summarizer_main_type(&side->summarizer);
-  if (summary->source == FROM_TABLES && breakdown_is_by(summary->breakdowns.items, BY_TABLE))
-    notes_add(&census->notes, "an input holds several tables, and their mean is compared");
   side->rules.step_pattern = &request->timeline.step_pattern;
-  return (!side->rules.is_for_gate || census_check_whole(census, error)) &&
-         run_set_init(&side->runs, summary, side->rules, error);
+  if (side->rules.is_for_gate && !census_check_whole(census, error))
+    return false;
+  for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
+    const Summary *summary = &side->summarizer.of_type[type];
+    if (summary->source == FROM_TABLES && breakdown_is_by(summary->breakdowns.items, BY_TABLE))
+      notes_add(&census->notes, "an input holds several tables, and their mean is compared");
+    if (!run_set_init(&side->runs.of_type[type], summary, side->rules, error))
+      return false;
+  }
+  return run_sets_count_runs(&side->runs) > 0 ||
+         fail(error, "%s: there is no step to compare; tracecsv steps lists them",
+              side->summarizer.intake.inputs.inputs.items[0].label);
+}
+
+// Reads either the baselines among the sides, or the rest.
+static bool read_some(Compared *sides, size_t count, bool of_baselines, TimelineOptions options,
+                      const Request *request, Error *error) {
+  Intake **intakes = NEW_ARRAY(Intake *, count);
+  size_t chosen = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (is_baseline(&sides[i]) == of_baselines) {
+      prepare(&sides[i], options);
+      intakes[chosen++] = &sides[i].summarizer.intake;
+    }
+  }
+  bool succeeded = chosen == 0 || intakes_read(intakes, chosen, request, error);
+  free((void *)intakes);
+  for (size_t i = 0; i < count && succeeded; i++)
+    succeeded = is_baseline(&sides[i]) != of_baselines || find_runs(&sides[i], request, error);
+  return succeeded;
+}
+
+// What the user asks for now comes first.
+static bool choose_steps_like(Compared *baseline, TimelineOptions *options, Error *error) {
+  const BaselineFacts *facts = &run_sets_main(&baseline->runs)->summary->baseline;
+  options->only_marked_steps |= facts->version == 1;
+  if (facts->has_step_range && !options->has_step_range) {
+    options->has_step_range = true;
+    options->step_range = (Range){facts->first_step, facts->last_step};
+  }
+  if (!facts->step_name || options->step_pattern.text)
+    return true;
+  if (!pattern_compile(&baseline->step_name, facts->step_name, error))
+    return false;
+  options->step_pattern = baseline->step_name;
+  return true;
+}
+
+// A baseline has no steps to choose from, but its types can be told apart.
+static void keep_chosen_types(Compared *baseline, unsigned types) {
+  for (StepType type = TYPE_UNKNOWN + 1; type < STEP_TYPE_COUNT && types; type++)
+    if (!(types & STEP_TYPE_BIT(type)))
+      baseline->runs.of_type[type].runs.count = 0;
 }
 
 bool compared_read(Compared *sides, size_t count, const Request *request, Error *error) {
   TimelineOptions options = request->timeline;
   options.steady_steps_only = !request->compares_wholes;
-  for (size_t i = 0; i < count; i++)
-    options.steady_steps_only &= !compared_is_table(&sides[i]);
-  Intake *intakes[2] = {0};
+  if (!read_some(sides, count, true, (TimelineOptions){0}, request, error))
+    return false;
   for (size_t i = 0; i < count; i++) {
-    prepare(&sides[i], options);
-    intakes[i] = &sides[i].summarizer.intake;
+    // A table covers all of its trace, and knows only the steps that are marked.
+    options.steady_steps_only &= !compared_is_table(&sides[i]);
+    options.only_marked_steps |= compared_is_table(&sides[i]);
+    if (!is_baseline(&sides[i]))
+      continue;
+    if (!choose_steps_like(&sides[i], &options, error))
+      return false;
+    keep_chosen_types(&sides[i], options.step_types);
   }
-  bool succeeded = intakes_read(intakes, count, request, error);
-  for (size_t i = 0; i < count && succeeded; i++)
-    succeeded = find_runs(&sides[i], request, error);
-  return succeeded;
+  return read_some(sides, count, false, options, request, error);
 }
 
 void compared_close(Compared *sides, size_t count, Result *result) {
   for (size_t i = 0; i < count; i++) {
-    run_set_free(&sides[i].runs);
+    for (StepType type = 0; type < STEP_TYPE_COUNT; type++)
+      run_set_free(&sides[i].runs.of_type[type]);
+    pattern_free(&sides[i].step_name);
     summarizer_close(&sides[i].summarizer, result);
   }
 }
@@ -71,17 +128,18 @@ GateRules default_gate_rules(const Request *request) {
 
 bool compared_judge_and_diff(Compared sides[2], const Request *request, Report *verdict, Report *change,
                              Notes *notes, Error *error) {
-  RunSet *before = &sides[BEFORE].runs, *after = &sides[AFTER].runs;
-  Verdict worst = VERDICT_PASS;
+  RunSets *before = &sides[BEFORE].runs, *after = &sides[AFTER].runs;
+  Ruling ruling;
   Error refusal;
   gate_add_checks(verdict);
-  if (gate_compare(before, after, default_gate_rules(request), verdict, &worst, &refusal)) {
-    gate_conclude(verdict, worst, before, after);
+  if (gate_compare(before, after, default_gate_rules(request), verdict, &ruling, &refusal)) {
+    gate_conclude(verdict, ruling.verdict, before, after);
   } else {
     report_free(verdict);
     *verdict = (Report){0};
     notes_add(notes, "there is no verdict: %s", refusal.message);
   }
   View view = view_by_name();
-  return diff_sides(before, after, &view, METRIC_WALL, change, error) && buffer_text(&change->headline);
+  return diff_sides(before, after, (DiffRules){&view, METRIC_WALL, request->timeline.classes, true}, change,
+                    error);
 }

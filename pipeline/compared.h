@@ -9,7 +9,8 @@ typedef struct {
   Summarizer summarizer;
   RunRules rules;
   bool needs_traces;
-  RunSet runs;
+  RunSets runs;
+  Pattern step_name; // of a baseline, for the sides beside it
 } Compared;
 
 // Asks for what a verdict needs.
@@ -23,7 +24,7 @@ static inline bool compared_open_one(Compared *side, const char *path, const Req
 
 // Whether the side is a printed table or a timings CSV, which hold all of a trace and not just its steps.
 bool compared_is_table(const Compared *side);
-// Reads one side or two, and finds their runs.
+// Reads the sides, and finds their runs. Traces get their steps the way that a baseline among them got its.
 bool compared_read(Compared *sides, size_t count, const Request *request, Error *error);
 void compared_close(Compared *sides, size_t count, Result *result);
 

@@ -1,5 +1,6 @@
 // tracecsv diff.
 #include "analyzers/compare/diff.h"
+#include "analyzers/compare/python_time.h"
 #include "pipeline/arrange.h"
 #include "pipeline/compared.h"
 #include "pipeline/graphs.h"
@@ -30,6 +31,27 @@ static bool choose_metric(const Request *request, Metric *metric, Error *error) 
          fail(error, "a flame graph needs a --metric that adds up: wall, self_cpu or self_device");
 }
 
+// Beside the rows, the sentence needs modules and Python's frames, and with several runs their quiet times.
+static void plan_side(const Views *views, bool has_several_runs, Plan *plan) {
+  const View *view = views->list;
+  bool is_by_name = views->count == 1 && view->grouping.meaning == ROWS_OF_EVENTS && view->by.count == 0 &&
+                    !view_is_of_kernels(view);
+  bool names_modules = false;
+  for (size_t i = 0; i < views->count && !is_by_name; i++) {
+    plan_add(plan, views->list[i].grouping);
+    names_modules |=
+        dimensions_contain(&views->list[i].by, BY_MODULE) ||
+        (views->list[i].grouping.meaning == ROWS_OF_FRAMES && views->list[i].grouping.nesting == BY_MODULE);
+  }
+  Grouping places = (has_several_runs || names_modules ? view_for_gate() : view_by_place()).grouping;
+  if (is_by_name) {
+    dimensions_add(&places.by, BY_FUNCTION);
+    plan_add(plan, python_time_grouping());
+  }
+  if (is_by_name || has_several_runs || names_modules)
+    plan_add(plan, places);
+}
+
 static bool compare(Compared sides[2], const Request *request, Report *report, Error *error) {
   Views views = {0};
   Metric metric;
@@ -40,26 +62,26 @@ static bool compare(Compared sides[2], const Request *request, Report *report, E
     if (request->compares_wholes)
       sides[side].summarizer.baseline_refusal =
           "--whole needs traces or tables, since a baseline file keeps only its steps";
-    for (size_t i = 0; i < views.count; i++)
-      plan_add(&sides[side].summarizer.plan, views.list[i].grouping);
+    plan_side(&views, sides[side].summarizer.intake.inputs.inputs.count > 1, &sides[side].summarizer.plan);
   }
   if (!compared_read(sides, 2, request, error))
     return false;
-  RunSet *before = &sides[BEFORE].runs, *after = &sides[AFTER].runs;
+  const RunSet *before = run_sets_main(&sides[BEFORE].runs), *after = run_sets_main(&sides[AFTER].runs);
   const View *view = views.list;
   while (view + 1 < views.list + views.count &&
          !(view_find(view, before->summary) && view_find(view, after->summary)))
     view++;
   for (size_t side = 0; side < 2; side++)
     if (compared_is_table(&sides[side]) && dimensions_contain(&view->by, BY_SHAPE) &&
-        !view_find(view, sides[side].runs.summary))
+        !view_find(view, run_sets_main(&sides[side].runs)->summary))
       return fail(error,
                   "%s: this table has no input shapes; print it with key_averages(group_by_input_shape=True)",
                   request->inputs.items[side]);
   Error unlike;
   if (!check_recorded_alike(before, after, "the second side", &unlike))
     notes_add(&report->notes, "%s", unlike.message);
-  return diff_sides(before, after, view, metric, report, error) &&
+  DiffRules rules = {view, metric, request->timeline.classes, request->form == FORM_FLAME_GRAPH};
+  return diff_sides(&sides[BEFORE].runs, &sides[AFTER].runs, rules, report, error) &&
          arrange_table(&report->sections[0].table, request, &report->notes, error);
 }
 

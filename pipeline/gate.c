@@ -1,4 +1,6 @@
 // tracecsv gate.
+#include "pipeline/gate.h"
+
 #include "analyzers/compare/budget_checks.h"
 #include "parsers/budgets.h"
 #include "parsers/summary/quantity.h"
@@ -11,12 +13,13 @@ typedef struct {
   BudgetChecks checks;
   Compared sides[2]; // the baseline, which may stay empty, and the candidate
   Report *report;
-  Verdict verdict;
+  Ruling ruling;
 } GateRun;
 
 static bool read_rules(GateRun *run, Error *error) {
   const char *list = run->request->checks;
   run->rules = default_gate_rules(run->request);
+  run->rules.is_strict = run->request->is_strict;
   run->rules.checks_time = run->rules.checks_memory = !list;
   for (Slice rest = list_items(list), check; slice_split(&rest, ',', &check);) {
     if (slice_equals_ignoring_case(slice_trim(check), "time"))
@@ -65,14 +68,13 @@ static bool read_sides(GateRun *run, Error *error) {
   const Request *request = run->request;
   size_t count = request->inputs.count;
   if (count != 2 && (count != 1 || run->checks.list.count == 0))
-    return fail(
-        error,
-        "gate takes BASELINE and CANDIDATE, or CANDIDATE and a --budget; put several runs in a folder");
+    return fail(error, "gate takes BASELINE and CANDIDATE, --before and --after, or CANDIDATE and a "
+                       "--budget; put several runs in a folder");
   Compared *first = run->sides + 2 - count;
   for (size_t i = 0; i < count; i++) {
     first[i].rules.is_for_gate = true;
     if (count == 2)
-      plan_add(&first[i].summarizer.plan, view_by_place().grouping);
+      compared_plan_for_gate(&first[i]);
     if (!compared_open_one(&first[i], request->inputs.items[i], request, error))
       return false;
   }
@@ -86,29 +88,54 @@ static bool read_sides(GateRun *run, Error *error) {
 
 static bool judge(GateRun *run, Error *error) {
   Report *report = run->report;
-  RunSet *baseline = &run->sides[BEFORE].runs, *candidate = &run->sides[AFTER].runs;
+  RunSets *baseline = &run->sides[BEFORE].runs, *candidate = &run->sides[AFTER].runs;
   gate_add_checks(report);
-  if (baseline->runs.count == 0)
+  if (run_sets_count_runs(baseline) == 0)
     report_add_section(report, "causes", NULL, NULL, 0);
-  else if (!gate_compare(baseline, candidate, run->rules, report, &run->verdict, error))
+  else if (!gate_compare(baseline, candidate, run->rules, report, &run->ruling, error))
     return false;
-  if (!budget_checks_judge(&run->checks, candidate, report, &run->verdict, error))
+  Verdict on_budgets = VERDICT_PASS;
+  if (!budget_checks_judge(&run->checks, candidate, report, &on_budgets, error))
     return false;
-  gate_conclude(report, run->verdict, baseline, candidate);
+  run->ruling.breaks_budget = on_budgets != VERDICT_PASS;
+  run->ruling.verdict = worse_verdict(run->ruling.verdict, on_budgets);
+  gate_conclude(report, run->ruling.verdict, baseline, candidate);
   return true;
 }
 
-bool answer_gate(const Request *request, Result *result, Error *error) {
+static void free_budgets(GateRun *run) {
+  budget_checks_free(&run->checks);
+  budgets_free(&run->budgets);
+}
+
+bool gate_check_request(const Request *request, Error *error) {
+  GateRun run = {.request = request};
+  bool is_sound = read_rules(&run, error) && read_budgets(&run, error);
+  free_budgets(&run);
+  return is_sound;
+}
+
+bool gate_on_inputs(const Request *request, size_t looks, Result *result, Ruling *ruling, Error *error) {
   GateRun run = {.request = request, .report = &result->report};
-  bool succeeded =
-      read_rules(&run, error) && read_budgets(&run, error) && read_sides(&run, error) && judge(&run, error);
-  bool is_doubtful =
-      run.verdict == VERDICT_SUSPECT || (run.verdict == VERDICT_INCONCLUSIVE && request->is_strict);
-  result->outcome = run.verdict == VERDICT_REGRESSED ? OUTCOME_REGRESSED
-                    : is_doubtful                    ? OUTCOME_SUSPECT
-                                                     : OUTCOME_DONE;
+  bool succeeded = read_rules(&run, error);
+  run.rules.looks = looks;
+  succeeded = succeeded && read_budgets(&run, error) && read_sides(&run, error) && judge(&run, error);
+  *ruling = run.ruling;
+  bool is_doubtful = run.ruling.verdict == VERDICT_SUSPECT ||
+                     (run.ruling.verdict == VERDICT_INCONCLUSIVE && request->is_strict);
+  result->outcome = run.ruling.verdict == VERDICT_REGRESSED ? OUTCOME_REGRESSED
+                    : is_doubtful                           ? OUTCOME_SUSPECT
+                                                            : OUTCOME_DONE;
   compared_close(run.sides, 2, result);
-  budget_checks_free(&run.checks);
-  budgets_free(&run.budgets);
+  free_budgets(&run);
   return succeeded;
+}
+
+bool answer_gate(const Request *request, Result *result, Error *error) {
+  if (request->before_command || request->after_command)
+    return gate_on_commands(request, result, error);
+  if (request->max_runs || request->max_time || request->keep_folder)
+    return fail(error, "--max-runs, --max-time and --keep go with --before and --after");
+  Ruling ruling;
+  return gate_on_inputs(request, 1, result, &ruling, error);
 }

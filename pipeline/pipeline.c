@@ -6,6 +6,7 @@
 void result_free(Result *result) {
   pool_free(&result->warnings);
   vec_free(&result->counts);
+  vec_free(&result->command_output);
   pool_free(&result->notes);
   table_free(&result->table);
   table_free(&result->printed);

@@ -19,6 +19,7 @@ typedef struct {
   Notes warnings;
   Buffer counts; // a line for each side that had several inputs, such as "read 4 traces: ..."
   Notes notes;
+  Buffer command_output; // the last lines of a user's command that failed
 
   Table table;
   TimingTotals totals; // of timings, with the rows that a cut table lacks

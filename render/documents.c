@@ -86,11 +86,16 @@ typedef enum { CASE_PASSED, CASE_SKIPPED, CASE_FAILED } CaseResult;
 static void add_case(Buffer *out, const char *name, CaseResult result, const char *message) {
   buffer_add(out, "    <testcase classname=\"tracecsv.gate\" name=\"");
   add_xml_text(out, name);
-  buffer_add(out, result == CASE_FAILED    ? "\"><failure message=\""
-                  : result == CASE_SKIPPED ? "\"><skipped message=\""
-                                           : "\"><system-out>");
+  const char *element = result == CASE_FAILED ? "failure" : result == CASE_SKIPPED ? "skipped" : "system-out";
+  buffer_printf(out, "\"><%s", element);
+  if (result != CASE_PASSED) {
+    buffer_add(out, " message=\"");
+    add_xml_text(out, message);
+    buffer_add(out, "\"");
+  }
+  buffer_add(out, ">"); // some CI pages show only the attribute, and others only the content
   add_xml_text(out, message);
-  buffer_add(out, result == CASE_PASSED ? "</system-out></testcase>\n" : "\"/></testcase>\n");
+  buffer_printf(out, "</%s></testcase>\n", element);
 }
 
 static void describe_row(const Table *table, const Cell *row, Buffer *out) {
@@ -108,13 +113,16 @@ static void describe_row(const Table *table, const Cell *row, Buffer *out) {
 void write_junit_report(Output *output, const Report *report, bool fails) {
   const Table *checks = &report->sections[0].table;
   size_t name = table_find_column(checks, slice_of("name")),
-         verdict = table_find_column(checks, slice_of("verdict"));
+         verdict = table_find_column(checks, slice_of("verdict")),
+         type = table_find_column(checks, slice_of("step_type"));
   size_t counts[CASE_FAILED + 1] = {0};
   Buffer cases = {0}, title = {0}, message = {0};
   counts[fails ? CASE_FAILED : CASE_PASSED]++;
   add_case(&cases, "verdict", fails ? CASE_FAILED : CASE_PASSED, report->headline.items);
   for (size_t i = 0; i < checks->row_count; i++, title.count = message.count = 0) {
     const Cell *row = table_row(checks, i);
+    if (!row[verdict].text)
+      continue;
     bool is_failure = strcmp(row[verdict].text, "regressed") == 0 ||
                       (fails && strcmp(row[verdict].text, report->verdict) == 0);
     CaseResult result = is_failure                               ? CASE_FAILED
@@ -123,6 +131,8 @@ void write_junit_report(Output *output, const Report *report, bool fails) {
     counts[result]++;
     buffer_printf(&title, "%s%s%s", row[0].text, row[name].text ? " " : "",
                   row[name].text ? row[name].text : "");
+    if (row[type].text)
+      buffer_printf(&title, " (%s)", row[type].text);
     describe_row(checks, row, &message);
     add_case(&cases, buffer_text(&title), result, buffer_text(&message));
   }
@@ -130,7 +140,8 @@ void write_junit_report(Output *output, const Report *report, bool fails) {
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                 "  <testsuite name=\"tracecsv gate\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" "
                 "skipped=\"%zu\">\n%s  </testsuite>\n</testsuites>\n",
-                checks->row_count + 1, counts[CASE_FAILED], counts[CASE_SKIPPED], buffer_text(&cases));
+                counts[CASE_PASSED] + counts[CASE_SKIPPED] + counts[CASE_FAILED], counts[CASE_FAILED],
+                counts[CASE_SKIPPED], buffer_text(&cases));
   vec_free(&cases);
   vec_free(&title);
   vec_free(&message);

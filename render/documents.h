@@ -9,6 +9,6 @@ void add_notes(Buffer *out, const Notes *notes, const char *bullet, void (*add_t
 void write_text_report(Output *output, const Report *report);
 void write_markdown_report(Output *output, const Report *report);
 void write_json_report(Output *output, const Report *report);
-// One test case for each row of the first section, which has the columns metric, name and verdict. The case
-// for the verdict itself fails if `fails`.
+// One test case for each row of the first section, which has the columns metric, name, verdict and step_type,
+// unless its verdict is blank. The case for the verdict itself fails if `fails`.
 void write_junit_report(Output *output, const Report *report, bool fails);

@@ -1,5 +1,7 @@
 #include "analyzers/compare/budget_checks.h"
 
+#include <ctype.h>
+
 bool budget_check_init(BudgetCheck *check, const Budget *budget, Error *error) {
   Table known = {0};
   for (int i = 0; i < (budget->name ? TIMINGS_FIGURE_COUNT : STEP_COLUMN_COUNT); i++)
@@ -23,12 +25,23 @@ static void note_value(BudgetCheck *check, int64_t value) {
     check->worst = value;
 }
 
+// Such as calls<=0 or calls<1.
+static bool is_ban(const BudgetCheck *check) {
+  const Budget *budget = check->budget;
+  return budget->name && check->figure == FIGURE_CALLS && budget->is_upper &&
+         (budget->allows_equal ? check->bound == 0 : check->bound > 0 && check->bound <= COUNT_UNIT);
+}
+
 void budget_checks_plan(BudgetChecks *checks, Plan *plan) {
-  Grouping grouping = {
-      ROWS_OF_EVENTS, {{BY_STEP, BY_FILE}, 2}, .details = WITH_MEMORY, .only_names = &checks->names};
+  Grouping grouping = {ROWS_OF_EVENTS,
+                       {{BY_STEP, BY_FILE}, 2},
+                       .details = WITH_MEMORY | WITH_AWAITED_BACKWARD,
+                       .only_names = &checks->names};
   vec_each (check, &checks->list) {
     if (!check->budget->name)
       continue;
+    if (is_ban(check) && plan->grouping_count == 0) // for the names that it may have meant
+      plan_add(plan, (Grouping){.meaning = ROWS_OF_EVENTS});
     pool_intern_text(&checks->names, check->budget->name);
     grouping.details |= check->figure == FIGURE_WALL ? WITH_WALL : 0;
   }
@@ -59,9 +72,7 @@ static void check_rows(BudgetCheck *check, const RunSet *side, const Breakdown *
   // A table has no single steps, so the mean over its steps stands in.
   vec_each (sum, &sums)
     note_value(check, is_table ? scaled(*sum, 1, side->runs.items[0].step_count) : *sum);
-  // A step in which the name does not occur has 0 of it.
-  if (sums.count > 0 && (int64_t)sums.count < summary_step_count(side->summary))
-    note_value(check, 0);
+  check->is_lacking_in_a_step |= (int64_t)sums.count < summary_step_count(side->summary);
   pool_free(&groups);
   vec_free(&sums);
 }
@@ -75,19 +86,70 @@ static void find_worst(BudgetCheck *check, const RunSet *side) {
       check_rows(check, side, rows, side->source == FROM_TABLES ? BY_TABLE : BY_STEP);
 }
 
-bool budget_checks_judge(BudgetChecks *checks, const RunSet *candidate, Report *report, Verdict *verdict,
+// Letters added, dropped or changed, in any case, up to `limit`. A missing "aten::" is one slip.
+static size_t count_slips(const char *typed, const char *name, size_t limit) {
+  if (starts_with(name, "aten::") && strcasecmp(typed, name + strlen("aten::")) == 0)
+    return min_size(1, limit);
+  for (; *typed && tolower((unsigned char)*typed) == tolower((unsigned char)*name); typed++)
+    name++;
+  if (!*typed || !*name)
+    return min_size(strlen(typed) + strlen(name), limit);
+  if (limit <= 1)
+    return limit;
+  return 1 +
+         min_size(count_slips(typed + 1, name + 1, limit - 1),
+                  min_size(count_slips(typed + 1, name, limit - 1), count_slips(typed, name + 1, limit - 1)));
+}
+
+// Of the names that a slip of the hand could have made into this one. NULL if there is none.
+static const char *closest_name(const RunSets *candidate, const char *name) {
+  enum { MOST_SLIPS = 2 };
+  const char *closest = NULL;
+  size_t fewest = MOST_SLIPS + 1;
+  for (const RunSet *side = candidate->of_type; side < candidate->of_type + STEP_TYPE_COUNT; side++) {
+    const Breakdown *rows = side->runs.count > 0 ? side->summary->breakdowns.items : NULL;
+    for (size_t i = 0; rows && i < rows->rows.count; i++) {
+      const char *other = breakdown_key(rows, i).name;
+      size_t slips = count_slips(name, other, fewest);
+      closest = slips < fewest ? other : closest;
+      fewest = min_size(slips, fewest);
+    }
+  }
+  return closest;
+}
+
+static bool measure(BudgetCheck *check, const RunSets *candidate, Notes *notes, Error *error) {
+  const Budget *budget = check->budget;
+  bool is_cut = false;
+  for (const RunSet *side = candidate->of_type; side < candidate->of_type + STEP_TYPE_COUNT; side++) {
+    is_cut |= side->is_cut;
+    if (side->runs.count > 0)
+      find_worst(check, side);
+  }
+  if (budget->name && !check->name_is_found) {
+    if (!is_ban(check) || is_cut)
+      return fail(error,
+                  "the budget '%s' names nothing in the candidate's %s; tracecsv timings lists the names",
+                  budget->text, is_cut ? "shortened table" : "steps");
+    const char *meant = closest_name(candidate, budget->name);
+    if (meant)
+      notes_add(notes, "nothing is named %s, so its ban holds; the closest name is %s", budget->name, meant);
+  }
+  // A step in which the name does not occur has 0 of it.
+  if (is_ban(check) || (check->is_lacking_in_a_step && check->worst != BLANK))
+    note_value(check, 0);
+  return check->worst != BLANK ||
+         fail(error, "the budget '%s' bounds a figure that the candidate does not record", budget->text);
+}
+
+bool budget_checks_judge(BudgetChecks *checks, const RunSets *candidate, Report *report, Verdict *verdict,
                          Error *error) {
   Table *table = &report->sections[0].table;
   size_t broken = 0;
   vec_each (check, &checks->list) {
     const Budget *budget = check->budget;
-    find_worst(check, candidate);
-    if (budget->name && !check->name_is_found)
-      return fail(error,
-                  "the budget '%s' names nothing in the candidate's steps; tracecsv timings lists the names",
-                  budget->text);
-    if (check->worst == BLANK)
-      return fail(error, "the budget '%s' bounds a figure that the candidate does not record", budget->text);
+    if (!measure(check, candidate, &report->notes, error))
+      return false;
     bool holds = check->worst == check->bound ? budget->allows_equal
                                               : (check->worst < check->bound) == budget->is_upper;
     Cell *row = table_add_row(table);

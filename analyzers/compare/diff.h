@@ -2,8 +2,16 @@
 #pragma once
 
 #include "analyzers/compare/join.h"
+#include "model/classes.h"
 #include "model/report.h"
 #include "model/results.h"
 
-// Adds a section and sets the headline. METRIC_COUNT asks for the best metric that both sides have.
-bool diff_sides(RunSet *before, RunSet *after, const View *view, Metric metric, Report *report, Error *error);
+typedef struct {
+  const View *view;
+  Metric metric;             // METRIC_COUNT asks for the best that both sides have
+  const ClassRules *classes; // the user's; may be NULL
+  bool only_main_type;       // of step, so that all the rows add up to one step
+} DiffRules;
+
+// Adds a section and sets the headline.
+bool diff_sides(RunSets *before, RunSets *after, DiffRules rules, Report *report, Error *error);

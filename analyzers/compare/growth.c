@@ -6,8 +6,8 @@
 static const double LEAST_DEVIATION = 0.01;
 static const double LEAST_SHARE = 0.0005;
 
-// `values` has the runs before, then those after, and is freed.
-static Growth growth_of(double *values, size_t before_count, size_t after_count, double floor) {
+Growth growth_of(const double *values, size_t before_count, size_t after_count, double whole) {
+  double floor = whole > 0 ? LEAST_SHARE * whole : 1, *logs = NEW_ZEROED(double, before_count + after_count);
   Growth growth = {.most_before = -INFINITY, .least_after = INFINITY};
   for (size_t i = 0; i < before_count + after_count; i++) {
     if (i < before_count) {
@@ -17,13 +17,12 @@ static Growth growth_of(double *values, size_t before_count, size_t after_count,
       growth.after += values[i] / (double)after_count;
       growth.least_after = fmin(growth.least_after, values[i]);
     }
-    values[i] = log(values[i] < floor ? floor : values[i]);
+    logs[i] = log(values[i] < floor ? floor : values[i]);
   }
   growth.change = growth.after == growth.before ? 0 : growth.after / growth.before - 1;
-  growth.logs =
-      difference_of_means(values, before_count, values + before_count, after_count, LEAST_DEVIATION);
+  growth.logs = difference_of_means(logs, before_count, logs + before_count, after_count, LEAST_DEVIATION);
   growth.p_value = difference_p_value(growth.logs);
-  free(values);
+  free(logs);
   return growth;
 }
 
@@ -32,7 +31,9 @@ Growth growth_of_runs(const RunSet *before, const RunSet *after, RunFigure figur
   double *values = NEW_ZEROED(double, count);
   for (size_t i = 0; i < count; i++)
     values[i] = i < first ? run_figure(before, i, figure) : run_figure(after, i - first, figure);
-  return growth_of(values, first, count - first, 1);
+  Growth growth = growth_of(values, first, count - first, 0);
+  free(values);
+  return growth;
 }
 
 Growth growth_of_row(const Pair *pair, Metric metric, double whole) {
@@ -40,5 +41,19 @@ Growth growth_of_row(const Pair *pair, Metric metric, double whole) {
   double *values = NEW_ZEROED(double, first + second);
   series_by_run(&pair->sides[BEFORE], metric, values);
   series_by_run(&pair->sides[AFTER], metric, values + first);
-  return growth_of(values, first, second, LEAST_SHARE * whole);
+  Growth growth = growth_of(values, first, second, whole);
+  free(values);
+  return growth;
+}
+
+double growth_upper_bound(Growth growth, double tail) {
+  return expm1(growth.logs.difference + difference_margin(growth.logs, tail));
+}
+
+double growth_lower_bound(Growth growth, double tail) {
+  return expm1(growth.logs.difference - difference_margin(growth.logs, tail));
+}
+
+bool growth_is_clear(Growth growth, double p_value) {
+  return growth.p_value < p_value || 1 - growth.p_value < p_value;
 }

@@ -2,17 +2,17 @@
 
 #include "analyzers/compare/cut_names.h"
 
-const char *const METRIC_NAMES[METRIC_COUNT] = {"wall",         "self_cpu", "self_device", "cpu_total",
-                                                "device_total", "memory",   "calls"};
+const char *const METRIC_NAMES[METRIC_COUNT] = {
+    "wall", "self_cpu", "self_device", "cpu_total", "device_total", "memory", "calls", "quiet", "periodic"};
 
-static double per_step(const Series *series, const Sample *sample, Metric metric) {
+double sample_per_step(const Series *series, const Sample *sample, Metric metric) {
   return sample->value[metric] / (double)series->side->runs.items[sample->run].step_count;
 }
 
 double series_mean(const Series *series, Metric metric) {
   double sum = !series->is_listed && series->side->is_cut ? NAN : 0;
   vec_each (sample, &series->samples)
-    sum += per_step(series, sample, metric);
+    sum += sample_per_step(series, sample, metric);
   return sum / (double)series->side->runs.count + series->every_step[metric];
 }
 
@@ -20,7 +20,7 @@ void series_by_run(const Series *series, Metric metric, double *values) {
   for (size_t run = 0; run < series->side->runs.count; run++)
     values[run] = !series->is_listed && series->side->is_cut ? NAN : series->every_step[metric];
   vec_each (sample, &series->samples)
-    values[sample->run] += per_step(series, sample, metric);
+    values[sample->run] += sample_per_step(series, sample, metric);
 }
 
 static double *values_of_run(Series *series, uint32_t run) {
@@ -50,7 +50,8 @@ typedef struct {
 } Joiner;
 
 // Rewrites a row's key as the view has it. False if the view has no place for the row.
-static bool rekey(Joiner *joiner, const Breakdown *breakdown, size_t position, RowKey *key) {
+static bool rekey(Joiner *joiner, const RunSet *side, const Breakdown *breakdown, size_t position,
+                  RowKey *key) {
   const View *view = joiner->view;
   const int64_t *figures = breakdown->rows.items[position].figures;
   RowKey own = breakdown_key(breakdown, position);
@@ -59,11 +60,17 @@ static bool rekey(Joiner *joiner, const Breakdown *breakdown, size_t position, R
   name->count = 0;
   if (view->grouping.meaning == ROWS_OF_FRAMES) {
     key->name = view->keeps_paths ? breakdown_path(breakdown, position, name) : own.name;
+    key->name = view->grouping.nesting == BY_MODULE ? run_set_module(side, key->name) : key->name;
     key->kind = view->grouping.nesting == BY_ANNOTATION ? KIND_ANNOTATION : KIND_COUNT;
     return figures[FIGURE_CPU_TOTAL] != BLANK || figures[FIGURE_WALL] != BLANK;
   }
   for (size_t i = 0; i < view->by.count; i++)
     key->values[view->by.items[i]] = own.values[view->by.items[i]];
+  key->values[BY_MODULE] = run_set_module(side, key->values[BY_MODULE]);
+  if (view->digests_shapes) {
+    key->values[BY_SHAPE] = shapes_digest(key->values[BY_SHAPE], name);
+    return true;
+  }
   if (view_is_of_kernels(view) && !kind_is_device(own.kind)) {
     *key = (RowKey){"(device idle)", KIND_OTHER, .values = {[BY_RANK] = key->values[BY_RANK]}};
     return figures[FIGURE_WALL] != BLANK;
@@ -113,6 +120,8 @@ static void read_metrics(const View *view, const Row *row, Kind kind, int64_t me
   add_recorded(&metrics[METRIC_MEMORY], figures[FIGURE_SELF_DEVICE_MEM]);
   metrics[METRIC_CALLS] =
       view->grouping.meaning == ROWS_OF_FRAMES ? or_zero(figures[FIGURE_CALLS]) : figures[FIGURE_CALLS];
+  metrics[METRIC_QUIET] = figures[FIGURE_QUIET];
+  metrics[METRIC_PERIODIC] = figures[FIGURE_PERIODIC];
   for (Metric metric = METRIC_WALL + 1; metric < METRIC_COUNT && is_idle; metric++)
     metrics[metric] = BLANK;
 }
@@ -120,9 +129,11 @@ static void read_metrics(const View *view, const Row *row, Kind kind, int64_t me
 static void add_side(Joiner *joiner, size_t which, const Breakdown *breakdown) {
   const RunSet *side = joiner->sides[which];
   for (size_t i = 0; i < breakdown->rows.count; i++) {
-    double weight = side->row_weights ? side->row_weights[i] : 1;
     RowKey key, own = breakdown_key(breakdown, i);
-    if (weight == 0 || !rekey(joiner, breakdown, i, &key))
+    double weight = side->row_weights ? side->row_weights[i] : 1;
+    // A run's steps are those of all its ranks, and a rank's row is for one of its own.
+    weight *= dimensions_contain(&joiner->view->by, BY_RANK) ? (double)max_i64(side->ranks, 1) : 1;
+    if (weight == 0 || !rekey(joiner, side, breakdown, i, &key))
       continue;
     Series *series = &find_pair(joiner, key)->sides[which];
     series->is_listed = true;
@@ -147,7 +158,7 @@ static void learn_names(Joiner *joiner, const Breakdown *const breakdowns[2]) {
       bool is_table = joiner->sides[which]->source == FROM_TABLES;
       RowKey key;
       for (size_t i = 0; (pass > 0 || is_table) && i < breakdowns[which]->rows.count; i++)
-        if (rekey(joiner, breakdowns[which], i, &key))
+        if (rekey(joiner, joiner->sides[which], breakdowns[which], i, &key))
           (pass == 0 ? cut_names_add_cut : cut_names_add_full)(joiner->cut_names, key.name);
     }
   }
@@ -185,6 +196,12 @@ void join_sides(Join *join, const View *view, const RunSet *before, const RunSet
   cut_names_free(&cut_names);
   pool_free(&joiner.index);
   vec_free(&joiner.name);
+}
+
+const Pair *join_find(const Join *join, const RowKey *key) {
+  return join->pairs.count > 0 ? bsearch(&(Pair){.key = *key}, join->pairs.items, join->pairs.count,
+                                         sizeof(Pair), compare_pairs)
+                               : NULL;
 }
 
 void join_free(Join *join) {

@@ -12,6 +12,8 @@ typedef enum {
   METRIC_DEVICE_TOTAL,
   METRIC_MEMORY,
   METRIC_CALLS,
+  METRIC_QUIET,
+  METRIC_PERIODIC,
   METRIC_COUNT
 } Metric;
 
@@ -32,6 +34,7 @@ typedef struct {
   double every_step[METRIC_COUNT]; // what a baseline keeps only as a mean
 } Series;
 
+double sample_per_step(const Series *series, const Sample *sample, Metric metric);
 // Per step, over all of the side's runs. NaN where a cut table lacks the row.
 double series_mean(const Series *series, Metric metric);
 // The same for each run.
@@ -59,4 +62,6 @@ typedef struct {
 
 // `after` may be NULL. Where a side is a printed table, cut names and guessed kinds are made to match.
 void join_sides(Join *join, const View *view, const RunSet *before, const RunSet *after);
+// The pair with this key, or NULL.
+const Pair *join_find(const Join *join, const RowKey *key);
 void join_free(Join *join);

@@ -11,6 +11,13 @@ static bool check_alike(const TraceFacts *first, const TraceFacts *second, bool 
   if (first->hardware && second->hardware && strcmp(first->hardware, second->hardware) != 0)
     return fail(error, "%s ran on other hardware: %s, not %s; record both on one kind of machine", what,
                 second->hardware, first->hardware);
+  if (first->marks_steps && second->marks_steps && first->step_rule != second->step_rule &&
+      first->step_rule != STEP_RULE_COUNT && second->step_rule != STEP_RULE_COUNT)
+    return fail(
+        error,
+        "%s has its steps by the rule '%s', and the other by '%s', so they may not be the same thing; "
+        "record both with prof.step(), or give both one --step-name",
+        what, STEP_RULE_NAMES[second->step_rule], STEP_RULE_NAMES[first->step_rule]);
   if (first->settings == second->settings)
     return true;
   Buffer settings = {0};
@@ -49,6 +56,7 @@ static bool check_trace(const RunSet *set, const TraceFacts *facts, RunRules rul
 static void add_trace(RunSet *set, const TraceFacts *facts, RunRules rules) {
   TraceFacts *shared = &set->circumstances;
   shared->marks_steps = facts->marks_steps && !rules.ignores_steps;
+  shared->step_rule = facts->step_rule;
   shared->has_device |= facts->has_device;
   shared->hardware = shared->hardware ? shared->hardware : facts->hardware;
   shared->settings |= facts->settings;
@@ -56,6 +64,8 @@ static void add_trace(RunSet *set, const TraceFacts *facts, RunRules rules) {
   uint32_t *position = &set->positions.items[facts->origin.run];
   if (*position == NONE) {
     *position = (uint32_t)set->runs.count;
+    shared->shapes =
+        set->runs.count == 0 || compare_text(shared->shapes, facts->shapes) == 0 ? facts->shapes : NULL;
     vec_push(&set->runs, *facts);
   } else {
     TraceFacts *run = &set->runs.items[*position];
@@ -137,8 +147,12 @@ static void add_tables(RunSet *set, RunRules rules) {
   }
   run.marks_steps = steps >= 1 && steps < INT32_MAX;
   run.step_count = run.marks_steps ? llround(steps) : 1;
-  run.totals.self_cpu = rows->totals.self_cpu > 0 ? rows->totals.self_cpu / tables : BLANK;
-  run.totals.device = rows->totals.device > 0 ? rows->totals.device / tables : BLANK;
+  run.totals.self_cpu = rows->totals.self_cpu > 0 && !(rows->guessed_totals & FIGURE_BIT(FIGURE_SELF_CPU))
+                            ? rows->totals.self_cpu / tables
+                            : BLANK;
+  run.totals.device = rows->totals.device > 0 && !(rows->guessed_totals & FIGURE_BIT(FIGURE_SELF_DEVICE))
+                          ? rows->totals.device / tables
+                          : BLANK;
   set->is_cut = rows->cut_tables > 0;
   add_trace(set, &run, rules);
 }
@@ -163,6 +177,10 @@ void run_set_free(RunSet *set) {
   vec_free(&set->runs);
   vec_free(&set->positions);
   free(set->row_weights);
+  pool_free(&set->old_modules);
+  vec_each (name, &set->new_modules)
+    free(*name);
+  vec_free(&set->new_modules);
 }
 
 double run_figure(const RunSet *set, size_t run, RunFigure figure) {
@@ -187,6 +205,46 @@ double run_set_mean(const RunSet *set, RunFigure figure) {
   for (size_t run = 0; run < set->runs.count; run++)
     sum += run_figure(set, run, figure);
   return sum / (double)set->runs.count;
+}
+
+double run_set_time(const RunSet *set) {
+  double time = 0;
+  vec_each (run, &set->runs)
+    time += (double)or_zero(run->step_totals[STEP_WALL]) / (double)set->runs.count;
+  return time;
+}
+
+double run_set_lowest_peak(const RunSet *set, StepColumn peak) {
+  const Table *steps = &set->summary->records[RECORDS_OF_STEPS];
+  double lowest = NAN;
+  for (size_t i = 0; i < steps->row_count; i++)
+    if (table_row(steps, i)[peak].number != BLANK)
+      lowest = fmin(lowest, (double)table_row(steps, i)[peak].number);
+  return lowest;
+}
+
+const char *run_set_module(const RunSet *set, const char *path) {
+  uint32_t id = path && set->new_modules.count > 0 ? pool_find(&set->old_modules, path, strlen(path)) : NONE;
+  return id < set->new_modules.count ? set->new_modules.items[id] : path;
+}
+
+StepType run_sets_main_type(const RunSets *sets) {
+  const RunSet *main = sets->of_type;
+  for (const RunSet *set = main; set < sets->of_type + STEP_TYPE_COUNT; set++)
+    if (set->runs.count > 0 && (main->runs.count == 0 || run_set_time(set) > run_set_time(main)))
+      main = set;
+  return (StepType)(main - sets->of_type);
+}
+
+size_t run_sets_count_runs(const RunSets *sets) {
+  size_t count = 0;
+  for (StepType type = 0; type < STEP_TYPE_COUNT; type++)
+    count = max_size(count, sets->of_type[type].runs.count);
+  return count;
+}
+
+const char *step_type_word(StepType type) {
+  return type == TYPE_UNKNOWN ? "untyped" : STEP_TYPE_NAMES[type];
 }
 
 bool agree_on_steps(RunSet *before, RunSet *after, Notes *notes, Error *error) {

@@ -23,11 +23,18 @@ typedef struct {
   SummarySource source;
   Vec(TraceFacts) runs;     // each with the sums of its traces
   Vec(uint32_t) positions;  // in `runs`, by Origin.run
-  TraceFacts circumstances; // whether there are steps and a device; the hardware and the settings
+  TraceFacts circumstances; // what all runs share: the rule for steps, a device, hardware, settings, shapes
   int64_t ranks;            // in a run; 0 if unknown
   bool is_cut;              // a row that it lacks is unknown, not zero
   double *row_weights;      // of a table's rows, since several tables are averaged
+  Pool old_modules;         // the paths that the other side knows by other names
+  Vec(char *) new_modules;  // those names
 } RunSet;
+
+// A whole side. A type that it has no steps of has no runs.
+typedef struct {
+  RunSet of_type[STEP_TYPE_COUNT];
+} RunSets;
 
 typedef struct {
   bool is_for_gate;            // so any sign of a broken or mismatched trace is an error
@@ -42,6 +49,25 @@ void run_set_free(RunSet *set);
 // Per step; peaks as they are. NaN if not recorded.
 double run_figure(const RunSet *set, size_t run, RunFigure figure);
 double run_set_mean(const RunSet *set, RunFigure figure);
+
+// The time of all the steps of a run, on average.
+double run_set_time(const RunSet *set);
+// Of any step of any rank. NaN if not recorded.
+double run_set_lowest_peak(const RunSet *set, StepColumn peak);
+
+// A module's path as the other side knows it. It may be NULL.
+const char *run_set_module(const RunSet *set, const char *path);
+
+// The type whose steps took the most time.
+StepType run_sets_main_type(const RunSets *sets);
+
+static inline RunSet *run_sets_main(RunSets *sets) {
+  return &sets->of_type[run_sets_main_type(sets)];
+}
+
+size_t run_sets_count_runs(const RunSets *sets);
+// For sentences, so never NULL.
+const char *step_type_word(StepType type);
 
 // Fails, saying why, unless the two were recorded alike. `what` names the second in the message.
 bool check_recorded_alike(const RunSet *first, const RunSet *second, const char *what, Error *error);

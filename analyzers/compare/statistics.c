@@ -1,6 +1,7 @@
 #include "analyzers/compare/statistics.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 // The regularized incomplete beta function, by the continued fraction of Abramowitz and Stegun, 26.5.8.
 static double incomplete_beta(double a, double b, double x) {
@@ -69,4 +70,20 @@ size_t samples_needed(double effect, double deviation, double tail, size_t most)
     if (t_upper_tail(effect / (deviation * sqrt(2 / (double)count)), 2 * (double)count - 2) < tail)
       return count;
   return 0;
+}
+
+static int compare_values(const void *a, const void *b) {
+  double x = ((const Weighted *)a)->value, y = ((const Weighted *)b)->value;
+  return (x > y) - (x < y);
+}
+
+double interquartile_mean(Weighted *values, size_t count) {
+  qsort(values, count, sizeof *values, compare_values);
+  double total = 0, below = 0, sum = 0;
+  for (size_t i = 0; i < count; i++)
+    total += values[i].weight;
+  for (size_t i = 0; i < count; below += values[i++].weight)
+    sum +=
+        values[i].value * fmax(fmin(below + values[i].weight, 0.75 * total) - fmax(below, 0.25 * total), 0);
+  return sum / (total / 2);
 }

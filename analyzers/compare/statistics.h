@@ -25,3 +25,10 @@ double difference_margin(Difference difference, double tail);
 
 // The values a side with which an effect of this size reaches the tail, or 0 if over `most` are needed.
 size_t samples_needed(double effect, double deviation, double tail, size_t most);
+
+typedef struct {
+  double value, weight;
+} Weighted;
+
+// The mean of the middle half, by weight. It sorts the values.
+double interquartile_mean(Weighted *values, size_t count);

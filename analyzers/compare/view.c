@@ -25,6 +25,13 @@ View view_by_place(void) {
   return view;
 }
 
+View view_for_gate(void) {
+  View view = view_of_grouping(events_by((Dimensions){{BY_ANNOTATION, BY_MODULE, BY_SHAPE}, 3}));
+  view.grouping.details |= WITH_QUIET;
+  view.grouping.is_optional = view.digests_shapes = true;
+  return view;
+}
+
 View view_of_frames(Dimension nesting, bool keeps_paths) {
   Grouping grouping = events_by((Dimensions){0});
   grouping.meaning = ROWS_OF_FRAMES;
@@ -68,6 +75,8 @@ static bool serves(const Breakdown *breakdown, const View *view, bool is_table) 
   if (!is_table &&
       (!breakdown_is_by(breakdown, BY_RUN) || (has->details ^ wanted->details) & WITH_WALL_TO_KERNELS))
     return false;
+  if (wanted->details & WITH_QUIET ? !(has->details & WITH_QUIET) : !is_table && !(has->details & WITH_WALL))
+    return false;
   for (size_t i = 0; i < view->by.count && !wanted->is_optional; i++)
     if (!breakdown_is_by(breakdown, view->by.items[i]))
       return false;
@@ -79,4 +88,14 @@ const Breakdown *view_find(const View *view, const Summary *summary) {
     if (serves(breakdown, view, summary->source == FROM_TABLES))
       return breakdown;
   return NULL;
+}
+
+const char *shapes_digest(const char *shapes, Buffer *out) {
+  if (!shapes || *shapes == '#' || !strpbrk(shapes, "0123456789"))
+    return shapes && *shapes == '#' ? shapes : NULL;
+  uint64_t hash = 2166136261U;
+  for (; *shapes; shapes++)
+    hash = *shapes == ' ' ? hash : (hash ^ (unsigned char)*shapes) * 16777619U & UINT32_MAX;
+  buffer_printf(out, "#%06x", (unsigned)(hash >> 8));
+  return buffer_text(out);
 }

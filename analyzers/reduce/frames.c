@@ -16,6 +16,7 @@ typedef struct {
   uint32_t unattributed, idle; // items after the tree's nodes
   Rows path;
   size_t hint;
+  uint32_t last_forward; // the span outside backward work that was last charged wall time, or NONE
 } Counter;
 
 static const char *item_name(const Counter *counter, uint32_t item) {
@@ -136,11 +137,28 @@ static void count_memory(Counter *counter) {
   }
 }
 
+// While no span is open, the thread that ran the last one is still in some Python frame.
+static void charge_python(Counter *counter, const WallCharge *charge) {
+  Stretch stretch = {counter->last_forward, charge->from, charge->to, counter->hint};
+  uint32_t node;
+  int64_t duration;
+  while (stacks_take_idle_part(counter->timeline, counter->stacks, &stretch, &node, &duration))
+    add_recorded(&figures_of(counter, node == EMPTY_STACK ? counter->idle : node,
+                             subject_of_charge(charge))[FIGURE_WALL],
+                 duration);
+  counter->hint = stretch.hint;
+}
+
 static void charge_wall(void *context, const WallCharge *charge) {
   Counter *counter = context;
   Subject subject = subject_of_charge(charge);
+  if (charge->span != NONE && counter->stacks->backward->op_around[charge->span] == NONE)
+    counter->last_forward = charge->span;
   if (charge->span != NONE)
     spread(counter, subject, charge->from, charge->to, FIGURE_WALL);
+  else if (charge->device_event == NONE && counter->last_forward != NONE &&
+           counter->stacks->changes.count > 0)
+    charge_python(counter, charge);
   else
     add_recorded(&figures_of(counter, charge->device_event == NONE ? counter->idle : counter->unattributed,
                              subject)[FIGURE_WALL],
@@ -210,6 +228,7 @@ bool count_frames(RowFinder *finder, Error *error) {
   count_device(&counter);
   if (grouping->details & WITH_MEMORY)
     count_memory(&counter);
+  counter.last_forward = NONE;
   if (grouping->details & WITH_WALL)
     timeline_walk_wall(timeline, charge_wall, &counter);
   count_totals(breakdown, recorded_figures(timeline->trace, grouping->details));

@@ -45,6 +45,8 @@ static void grouping_needs(const Grouping *grouping, TraceNeeds *needs) {
     costs_needs(needs);
   if (grouping->details & WITH_WALL)
     wall_needs(needs);
+  if (grouping->details & WITH_AWAITED_BACKWARD)
+    backward_needs(needs);
   if (grouping->details & WITH_MEMORY) {
     needs->memory = true;
     needs->args |= ARG_BIT(ARG_BYTES) | ARG_BIT(ARG_DEVICE_TYPE);

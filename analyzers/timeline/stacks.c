@@ -304,20 +304,26 @@ bool timeline_require_frames(Timeline *timeline, Dimension mode, Error *error) {
               "or use --by annotation");
 }
 
-bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
-                      int64_t *duration) {
+bool stacks_take_idle_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
+                           int64_t *duration) {
   if (stretch->from >= stretch->to)
     return false;
-  const Events *host = &timeline->trace->host;
+  uint32_t thread = timeline->trace->host.thread[stretch->span];
   int64_t end = stretch->to;
-  *node = stacks->node[stretch->span];
-  if (stacks_span_is_spread(stacks, host, stretch->span)) {
-    uint32_t thread = host->thread[stretch->span];
-    *node = frames_at(stacks, thread, stretch->from, &stretch->hint);
-    if (stretch->hint < stacks->changes.count && stacks->changes.items[stretch->hint].thread == thread)
-      end = min_i64(end, stacks->changes.items[stretch->hint].time);
-  }
+  *node = frames_at(stacks, thread, stretch->from, &stretch->hint);
+  if (stretch->hint < stacks->changes.count && stacks->changes.items[stretch->hint].thread == thread)
+    end = min_i64(end, stacks->changes.items[stretch->hint].time);
   *duration = end - stretch->from;
   stretch->from = end;
   return true;
+}
+
+bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
+                      int64_t *duration) {
+  if (stacks_span_is_spread(stacks, &timeline->trace->host, stretch->span))
+    return stacks_take_idle_part(timeline, stacks, stretch, node, duration);
+  *node = stacks->node[stretch->span];
+  *duration = stretch->to - stretch->from;
+  stretch->from = stretch->to;
+  return *duration > 0;
 }

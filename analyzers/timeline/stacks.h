@@ -48,3 +48,6 @@ static inline bool stacks_span_is_spread(const Stacks *stacks, const Events *hos
 // Takes the first part that has one stack off the stretch. False once it is empty.
 bool stacks_take_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
                       int64_t *duration);
+// The same for a stretch in which no span is open, by the Python frames of the thread of `stretch->span`.
+bool stacks_take_idle_part(const Timeline *timeline, const Stacks *stacks, Stretch *stretch, uint32_t *node,
+                           int64_t *duration);

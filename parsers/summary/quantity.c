@@ -21,6 +21,11 @@ static const struct {
     {"mb", COLUMN_INTEGER, 0, 1 << 20},
     {"gb", COLUMN_INTEGER, 0, 1 << 30},
     {"tb", COLUMN_INTEGER, 0, 1LL << 40},
+    {"kib", COLUMN_INTEGER, 0, 1 << 10},
+    {"mib", COLUMN_INTEGER, 0, 1 << 20},
+    {"gib", COLUMN_INTEGER, 0, 1 << 30},
+    {"tib", COLUMN_INTEGER, 0, 1LL << 40},
+    {"bytes", COLUMN_INTEGER, 0, 1},
     {"%", COLUMN_PERCENT, 2, 1},
 };
 

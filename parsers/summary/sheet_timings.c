@@ -131,6 +131,13 @@ static int64_t sum_of(const Reading *reading, Figure figure, bool device_rows) {
   return sum;
 }
 
+static bool has_host_row(const Reading *reading) {
+  vec_each (row, &reading->rows)
+    if (!kind_is_device(row->key.kind))
+      return true;
+  return false;
+}
+
 // By how much a sum exceeds a total, beyond what rounding explains. A footer has four digits or more.
 static double excess(int64_t sum, int64_t total, int64_t rounding) {
   double gap = (double)sum - (double)total, slack = (double)rounding + fabs((double)total) / 2000;
@@ -159,7 +166,11 @@ static void check_totals(const Reading *reading, Breakdown *timings) {
     is_cut |= excess(or_zero(done), held, device_rounding) != 0;
   if (excess(done, sheet->total_device, device_rounding) > 0)
     oddities_note(&reading->sheets->oddities, ODD_DEVICE_ROWS_EXCEED_TOTAL, sheet->lines.items[0]);
+  is_cut |= reading->has_kinds && !has_host_row(reading);
   timings->cut_tables |= is_cut;
+  if (is_cut)
+    timings->guessed_totals |= (sheet->total_self_cpu == BLANK ? FIGURE_BIT(FIGURE_SELF_CPU) : 0) |
+                               (sheet->total_device == BLANK ? FIGURE_BIT(FIGURE_SELF_DEVICE) : 0);
   int64_t implied = is_cut && shares > 0 ? scaled(self_cpu, 10000, shares) : self_cpu;
   add_to(&timings->totals.self_cpu,
          or_zero(sheet->total_self_cpu != BLANK ? sheet->total_self_cpu : implied));

@@ -89,12 +89,13 @@ Test(properties, a_diffs_rows_add_up_to_the_change_in_step_time) {
   for (int seed = 0; seed < SEEDS; seed += 2) {
     write_trace("a.json", seed, 0);
     write_trace("b.json", seed + 1, 1);
-    Grid before = grid_of(OUTPUT("tracecsv steps a.json --steps 1-4")),
-         after = grid_of(OUTPUT("tracecsv steps b.json --steps 1-4"));
-    Grid first = grid_of(OUTPUT("tracecsv steps a.json --steps 1-4 --columns step"));
-    int64_t change = (grid_sum(&after, "wall_us") - grid_sum(&before, "wall_us")) / (int64_t)first.rows;
+    const char *steps = "--steps 1-4 --step-type train";
+    Grid before = grid_of(OUTPUT("tracecsv steps a.json %s", steps)),
+         after = grid_of(OUTPUT("tracecsv steps b.json %s", steps));
+    int64_t change = grid_sum(&after, "wall_us") / (int64_t)after.rows -
+                     grid_sum(&before, "wall_us") / (int64_t)before.rows;
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-      Grid diff = grid_of(OUTPUT("tracecsv diff a.json b.json --steps 1-4 --by %s", views[i]));
+      Grid diff = grid_of(OUTPUT("tracecsv diff a.json b.json %s --by %s", steps, views[i]));
       cr_assert(llabs(grid_sum(&diff, "delta_us") - change) <= 2, "seed %d, by %s", seed, views[i]);
       cr_assert_eq(grid_sum(&diff, "from_calls_us") + grid_sum(&diff, "from_speed_us"),
                    grid_sum(&diff, "delta_us"));

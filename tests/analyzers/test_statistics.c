@@ -1,8 +1,9 @@
-#include "analyzers/compare/gate.h"
 #include "analyzers/compare/statistics.h"
 #include "analyzers/tables/durations.h"
-#include "tests/support/random_trace.h"
+#include "base/number.h"
 #include "tests/support/shell.h"
+
+#include <math.h>
 
 Test(statistics, critical_values_match_the_published_table_of_students_t) {
   const double TABLE[][3] = {{1, 0.05, 6.314},   {1, 0.005, 63.657}, {2, 0.025, 4.303},
@@ -33,60 +34,7 @@ Test(statistics, the_spread_of_calls_is_as_in_pandas) {
   cr_expect_eq(spread_of(values, 1).stddev, BLANK);
 }
 
-// Four runs of 20 equal rows. A run's noise is partly common to its rows and partly each row's own.
-static Summary simulate(Random *random, double noise, double growth) {
-  Plan plan = {0};
-  plan_add(&plan, view_by_place().grouping);
-  Summary summary;
-  summary_init(&summary, &plan);
-  for (size_t run = 0; run < 4; run++) {
-    double common = noise * random_normal(random);
-    TraceFacts *facts = summary_add_trace(&summary);
-    facts->origin.run = run;
-    facts->marks_steps = true;
-    facts->step_count = 1;
-    for (int row = 0; row < 20; row++) {
-      int64_t wall = llround(1e6 * (1 + growth) * exp(common + noise * random_normal(random)));
-      RowKey key = {(char[]){(char)('a' + row), 0}, .values[BY_RUN] = (char[]){(char)('1' + run), 0}};
-      breakdown_row(summary.breakdowns.items, &key)->figures[FIGURE_WALL] = wall;
-      add_recorded(&facts->step_totals[STEP_WALL], wall);
-    }
-  }
-  return summary;
-}
-
-static double share_regressed(double noise, double growth) {
-  enum { TRIALS = 1000 };
-  Random random = {11};
-  int regressed = 0;
-  for (int trial = 0; trial < TRIALS; trial++) {
-    Summary first = simulate(&random, noise, 0), second = simulate(&random, noise, growth);
-    RunSet before, after;
-    cr_assert(run_set_init(&before, &first, (RunRules){0}, &(Error){""}) &&
-              run_set_init(&after, &second, (RunRules){0}, &(Error){""}));
-    Report report = {0};
-    Verdict verdict = VERDICT_PASS;
-    gate_add_checks(&report);
-    cr_assert(gate_compare(&before, &after, (GateRules){.threshold = 0.05, .checks_time = true}, &report,
-                           &verdict, &(Error){""}));
-    regressed += verdict == VERDICT_REGRESSED;
-    report_free(&report);
-    run_set_free(&before);
-    run_set_free(&after);
-    summary_free(&first);
-    summary_free(&second);
-  }
-  cr_log_info("noise %.2f, growth %.2f: %d of %d", noise, growth, regressed, TRIALS);
-  return (double)regressed / TRIALS;
-}
-
-Test(gate_rule, false_alarms_stay_under_one_percent_at_any_noise) {
-  cr_expect_eq(share_regressed(0.01, 0), 0);
-  cr_expect_leq(share_regressed(0.05, 0), 0.01);
-  cr_expect_leq(share_regressed(0.15, 0), 0.01);
-}
-
-Test(gate_rule, catches_what_stands_clear_of_the_noise) {
-  cr_expect_geq(share_regressed(0.01, 0.08), 0.99);
-  cr_expect_geq(share_regressed(0.05, 0.25), 0.95);
+Test(statistics, the_interquartile_mean_leaves_out_the_outer_quarters_by_weight) {
+  cr_expect_float_eq(interquartile_mean((Weighted[]){{100, 1}, {2, 1}, {-50, 1}, {4, 1}}, 4), 3, 1e-12);
+  cr_expect_float_eq(interquartile_mean((Weighted[]){{1, 5}, {9, 3}}, 2), 3, 1e-12);
 }

@@ -106,7 +106,7 @@ Test(gate, a_baseline_gives_the_verdict_of_its_traces) {
   expect_text(OUTPUT("tracecsv diff base.csv " SLOW " --by annotation"),
               OUTPUT("tracecsv diff a " SLOW " --by annotation"));
   REFUSES("cut short", "head -n 40 base.csv | tracecsv gate - b");
-  REFUSES("upgrade tracecsv", "sed '2s/,1,/,2,/' base.csv | tracecsv gate - b");
+  REFUSES("upgrade tracecsv", "sed '2s/,2,/,3,/' base.csv | tracecsv gate - b");
 }
 
 Test(gate, a_broken_or_unlike_trace_is_an_error_never_a_speed_up) {
