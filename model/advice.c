@@ -28,6 +28,7 @@ const char *const FIX_NAMES[FIX_COUNT] = {
     [FIX_NORMALIZATION_AT_ROOF] = "normalization at its roof",
     [FIX_REDUCTION_AT_ROOF] = "reduction at its roof",
     [FIX_ELEMENTWISE_AT_ROOF] = "elementwise at its roof",
+    [FIX_FULL_MFU] = "all arithmetic at the peak",
 };
 
 const Column FORECAST_COLUMNS[FORECAST_TRACE + 1] = {

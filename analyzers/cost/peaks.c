@@ -57,6 +57,14 @@ double peak_compute_time(const Peaks *peaks, Precision precision, double flops) 
   return flops == 0 ? 0 : peaks->tflops[precision] > 0 ? flops / peaks->tflops[precision] / 1000 : NAN;
 }
 
+// Not every TF32 kernel says so, but nothing else runs faster than fp32 can.
+double peak_time_of_kernels(const Peaks *peaks, Precision precision, double flops, bool is_tf32,
+                            double time) {
+  bool has_tf32 = precision == PRECISION_FP32 && peaks->tflops[PRECISION_TF32] > 0;
+  is_tf32 |= peak_compute_time(peaks, PRECISION_FP32, flops) > time;
+  return peak_compute_time(peaks, is_tf32 && has_tf32 ? PRECISION_TF32 : precision, flops);
+}
+
 double peak_memory_time(const Peaks *peaks, double bytes) {
   return peaks->gbps > 0 ? bytes / peaks->gbps : NAN;
 }

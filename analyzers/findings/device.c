@@ -67,3 +67,41 @@ bool find_backlog(const Evidence *evidence, Finding *finding) {
             "Call torch.cuda.synchronize() before the profiler starts, or record more steps.");
   return true;
 }
+
+static Fix best_roof(const Forecast *forecast) {
+  Fix best = FIX_GEMM_AT_ROOF;
+  for (Fix fix = best; fix <= FIX_ELEMENTWISE_AT_ROOF; fix++)
+    best = forecast_gain(forecast, fix) > forecast_gain(forecast, best) ? fix : best;
+  return best;
+}
+
+// Only where the kernels are the limit, so that one class at its roof gains much. Decoding is bound by
+// memory, and its MFU says nothing.
+bool find_low_mfu(const Evidence *evidence, Finding *finding) {
+  enum { LOW_MFU_PCT = 25, LEAST_GAIN_PCT = 15 };
+  const Summary *summary = evidence->summary;
+  Fix fix = best_roof(evidence->forecast);
+  double step = (double)evidence->forecast->before,
+         devices =
+             fmax((double)summary->records[RECORDS_OF_DEVICES].row_count / (double)summary->traces.count, 1),
+         mfu = 100 * per_step(evidence, culprit_totals(evidence, FIX_FULL_MFU)[CULPRIT_AMOUNT]) / devices /
+               step;
+  finding->gain = forecast_gain(evidence->forecast, fix);
+  if (mfu >= LOW_MFU_PCT || percent(finding->gain, evidence->forecast->before) < LEAST_GAIN_PCT ||
+      summary->step_type == TYPE_DECODE || !culprit_totals(evidence, fix))
+    return false;
+  add_words(&finding->title, "The GPU is busy, but its MFU is only %P", mfu);
+  add_words(&finding->evidence,
+            "The gain is that of %S, where each op takes what its arithmetic or its memory traffic "
+            "must. The longest are ",
+            FIX_NAMES[fix]);
+  list_culprits(&finding->evidence, evidence, fix);
+  add_words(&finding->evidence, ".");
+  add_words(&finding->advice,
+            fix == FIX_GEMM_AT_ROOF || fix == FIX_ATTENTION_AT_ROOF
+                ? "Use a larger batch; tracecsv roofline --by shape shows which shapes are slow."
+            : fix == FIX_CONVOLUTION_AT_ROOF
+                ? "Convert the model and its inputs to memory_format=torch.channels_last."
+                : "Compile that code with torch.compile, which fuses such kernels.");
+  return true;
+}

@@ -38,6 +38,7 @@ static const struct {
     {"fp32_products", find_fp32_products, FIX_TENSOR_CORES, 5, false},
     {"unfused_attention", find_unfused_attention, FIX_ATTENTION, 5, false},
     {"exposed_communication", find_exposed_communication, FIX_COMMUNICATION, 10, false},
+    {"low_mfu", find_low_mfu, FIX_FULL_MFU, 0, false},
 };
 
 static void apply_rule(const Evidence *evidence, size_t rule, Table *table) {
@@ -143,6 +144,9 @@ static void note_missing_checks(const Evidence *evidence, Notes *notes) {
     notes_add(notes, "memory was not checked: record with torch.profiler.profile(profile_memory=True)");
   else if (!has_enough_steps)
     notes_add(notes, "growing memory was not checked: that takes %d steps", STEPS_FOR_GROWTH);
+  if (summary_has_device(summary) && !culprit_totals(evidence, FIX_FULL_MFU))
+    notes_add(notes, "MFU was not checked: that takes ops with shapes (record_shapes=True), and a GPU whose "
+                     "peaks are known");
   if (summary->records[RECORDS_OF_COLLECTIVES].row_count > 0 && !evidence->forecast->joins_ranks)
     notes_add(
         notes,

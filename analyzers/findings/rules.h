@@ -25,7 +25,8 @@ typedef struct {
 typedef bool Rule(const Evidence *evidence, Finding *finding);
 Rule find_slow_loader, find_compilation, find_first_launches, find_allocator_calls, find_host_stalls,
     find_idle_gpu, find_syncs, find_pageable_copies;
-Rule find_tiny_kernels, find_fp32_products, find_unfused_attention, find_held_queue, find_backlog;
+Rule find_tiny_kernels, find_fp32_products, find_unfused_attention, find_held_queue, find_backlog,
+    find_low_mfu;
 Rule find_straggler, find_exposed_communication;
 Rule find_growing_memory, find_out_of_memory;
 

@@ -53,6 +53,7 @@ static void record_usual_fixes(Recorder *recorder) {
   Remedy remedies[FIX_COUNT] = {0};
   find_host_fixes(recorder->timeline, remedies);
   find_device_fixes(recorder->timeline, remedies);
+  find_roofs(recorder->timeline, remedies);
   bool names_culprits = recorder->summary->records[RECORDS_OF_CULPRITS].columns.count > 0;
   if (names_culprits)
     find_memory_faults(recorder->timeline, remedies);

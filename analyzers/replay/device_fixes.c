@@ -4,6 +4,7 @@
 #include "analyzers/classify/kernel_names.h"
 #include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/classes.h"
+#include "analyzers/timeline/costs.h"
 #include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
@@ -11,6 +12,7 @@
 
 void fixes_needs(TraceNeeds *needs) {
   dependencies_needs(needs);
+  costs_needs(needs);
   needs->args |= ARG_BIT(ARG_BYTES);
 }
 
@@ -22,9 +24,9 @@ typedef struct {
   const uint32_t *owner;
 } Finder;
 
-static void scale(const Finder *finder, size_t position, double factor, Remedy *remedy) {
-  const Work *work = &finder->works->list.items[position];
-  change_scale_work(&remedy->change, finder->timeline, position, factor);
+void remedy_scale_work(Remedy *remedy, Timeline *timeline, size_t position, double factor) {
+  const Work *work = &timeline_works(timeline)->list.items[position];
+  change_scale_work(&remedy->change, timeline, position, factor);
   vec_push(&remedy->targets, (Target){work->start, work->end, work->event == NONE ? work->span : work->launch,
                                       .device_event = work->event});
 }
@@ -62,7 +64,7 @@ static void fuse_tiny_kernels(const Finder *finder, Remedy *remedy) {
     const Work *work = &list[i], *ahead = &list[i - 1];
     if (work->previous != i - 1 || !is_tiny_and_fusable(finder, work) || !is_tiny_and_fusable(finder, ahead))
       continue;
-    scale(finder, i, 0, remedy);
+    remedy_scale_work(remedy, finder->timeline, i, 0);
     if (work->launch != NONE && ahead->launch != NONE && work->launch != ahead->launch) {
       uint32_t op = op_begun_after(finder, work->launch, events_end(host, ahead->launch));
       if (events_end(host, work->launch) - host->start[op] < LONG_TIME)
@@ -84,7 +86,7 @@ static void use_tensor_cores(const Finder *finder, Remedy *remedy) {
     KernelClass class = class_of(finder, work);
     if ((class == CLASS_GEMM || class == CLASS_CONVOLUTION) &&
         is_fp32[finder->trace->device.name[work->event]])
-      scale(finder, i, factor, remedy);
+      remedy_scale_work(remedy, finder->timeline, i, factor);
   }
   free(is_fp32);
 }
@@ -118,7 +120,7 @@ static void fuse_attention(const Finder *finder, Remedy *remedy) {
     if (has_softmax && product != SIZE_MAX && i - product <= MOST_PASSES)
       for (size_t pass = product + 1; pass < i; pass++)
         if (list[pass].lane == list[i].lane)
-          scale(finder, pass, 0, remedy);
+          remedy_scale_work(remedy, finder->timeline, pass, 0);
     product = i;
     has_softmax = false;
   }
@@ -129,7 +131,7 @@ static void fuse_attention(const Finder *finder, Remedy *remedy) {
 static void hide_communication(const Finder *finder, Remedy *remedy) {
   for (size_t i = 0; i < finder->works->list.count; i++)
     if (class_of(finder, &finder->works->list.items[i]) == CLASS_COMMUNICATION)
-      scale(finder, i, 0, remedy);
+      remedy_scale_work(remedy, finder->timeline, i, 0);
 }
 
 typedef struct {

@@ -22,8 +22,11 @@ typedef struct {
   Vec(Target) targets;
 } Remedy;
 
+void remedy_scale_work(Remedy *remedy, Timeline *timeline, size_t position, double factor);
+
 void fixes_needs(TraceNeeds *needs);
 // Each fills in those of the FIX_COUNT remedies that concern them.
 void find_host_fixes(Timeline *timeline, Remedy *remedies);
 void find_device_fixes(Timeline *timeline, Remedy *remedies);
+void find_roofs(Timeline *timeline, Remedy *remedies);
 void find_memory_faults(Timeline *timeline, Remedy *remedies);

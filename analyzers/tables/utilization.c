@@ -29,12 +29,8 @@ int64_t cost_row_time(const Row *row) {
 double cost_row_compute_time(const Breakdown *costs, size_t position, const Peaks *peaks) {
   RowKey key = breakdown_key(costs, position);
   const Row *row = &costs->rows.items[position];
-  Precision precision = dtype_precision(key.values[BY_DTYPE]);
-  // Not every TF32 kernel says so, but nothing else runs faster than fp32 can.
-  bool is_tf32 = key.occurrence == COST_KNOWN_IN_TF32 ||
-                 peak_compute_time(peaks, PRECISION_FP32, row->flops) > (double)cost_row_time(row);
-  bool has_tf32 = precision == PRECISION_FP32 && peaks->tflops[PRECISION_TF32] > 0;
-  return peak_compute_time(peaks, is_tf32 && has_tf32 ? PRECISION_TF32 : precision, row->flops);
+  return peak_time_of_kernels(peaks, dtype_precision(key.values[BY_DTYPE]), row->flops,
+                              key.occurrence == COST_KNOWN_IN_TF32, (double)cost_row_time(row));
 }
 
 void note_unknown_costs(const Breakdown *costs, Notes *notes) {

@@ -130,3 +130,16 @@ Test(findings, a_snapshot_of_memory_gets_a_report) {
   expect_holds(report("$DATA/profilers/tiny/snapshot.pickle"), "Memory peaks at");
   expect_holds(OUTPUT("tracecsv report $DATA/profilers/tiny/snapshot.pickle"), "<h2>Memory</h2>");
 }
+
+// The product is 2 * 4096^3 FLOPs, which take 138.9 us at the H100's 989.4 TFLOP/s.
+Test(findings, low_mfu_has_the_gain_of_a_class_at_its_roof) {
+  write_sketch(
+      "t.json", -1, "step 0 20 1\ncall:1 1 5 cudaLaunchKernel\nkernel:1:7 10 990 nvjet_gemm\n",
+      ",{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"aten::mm\",\"pid\":100,\"tid\":1,\"ts\":1000,\"dur\":8,"
+      "\"args\":{"
+      "\"Input Dims\":[[4096,4096],[4096,4096]],\"Input type\":[\"c10::BFloat16\",\"c10::BFloat16\"]}}");
+  expect_holds(report("t.json"), "MFU was not checked");
+  OUTPUT("sed -i '1s/{/{\"deviceProperties\":[{\"id\":0,\"name\":\"NVIDIA H100 80GB HBM3\"}],/' t.json");
+  expect_holds(report("t.json"), "1. The GPU is busy, but its MFU is only 14%: gain 851.");
+  expect_holds(OUTPUT("tracecsv whatif t.json"), "\ngemm at its roof,1000.000,148.9");
+}
