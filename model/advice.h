@@ -43,7 +43,7 @@ typedef enum {
   FIX_NORMALIZATION_AT_ROOF,
   FIX_REDUCTION_AT_ROOF,
   FIX_ELEMENTWISE_AT_ROOF,
-  FIX_FULL_MFU, // has no replay either: its culprits are the time that the arithmetic takes at the peak
+  FIX_FULL_MFU, // has no replay either: its only record sums the time that the arithmetic takes at the peak
   FIX_COUNT
 } Fix;
 

@@ -90,7 +90,8 @@ bool find_low_mfu(const Evidence *evidence, Finding *finding) {
   if (mfu >= LOW_MFU_PCT || percent(finding->gain, evidence->forecast->before) < LEAST_GAIN_PCT ||
       summary->step_type == TYPE_DECODE || !culprit_totals(evidence, fix))
     return false;
-  add_words(&finding->title, "The GPU is busy, but its MFU is only %P", mfu);
+  add_words(&finding->title, "The GPU is busy, but its MFU is %S %P", mfu < 1 ? "under" : "only",
+            fmax(mfu, 1));
   add_words(&finding->evidence,
             "The gain is that of %S, where each op takes what its arithmetic or its memory traffic "
             "must. The longest are ",

@@ -33,7 +33,7 @@ static const Cell *find_culprit(const Evidence *evidence, Fix fix, bool has_name
 }
 
 const Cell *culprit_totals(const Evidence *evidence, Fix fix) {
-  return culprit_at(evidence, fix, 0) ? find_culprit(evidence, fix, false, 0) : NULL;
+  return fix == FIX_FULL_MFU || culprit_at(evidence, fix, 0) ? find_culprit(evidence, fix, false, 0) : NULL;
 }
 
 const Cell *culprit_at(const Evidence *evidence, Fix fix, size_t place) {

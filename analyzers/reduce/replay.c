@@ -9,7 +9,7 @@
 typedef struct {
   Summary *summary;
   Timeline *timeline;
-  uint32_t *collectives; // for each of the timeline's: its record in this trace, or NONE
+  Replayer replayer;
   Fix fix;
   int64_t stints;
 } Recorder;
@@ -30,7 +30,7 @@ static void record_outlet(void *context, const Outlet *outlet) {
 static void record_replay(Recorder *recorder, Fix fix, const Change *change) {
   recorder->fix = fix;
   recorder->stints = 0;
-  replay_steps(recorder->timeline, change, recorder->collectives, record_outlet, recorder);
+  replay_steps(&recorder->replayer, change, record_outlet, recorder);
 }
 
 // A scale that matches gets a culprit, so that one that matches in no trace can be told.
@@ -68,6 +68,7 @@ static void record_usual_fixes(Recorder *recorder) {
   }
 }
 
+// For each of the timeline's collectives, its record in this trace, or NONE.
 static uint32_t *number_recorded_collectives(Timeline *timeline) {
   const TraceCollectives *collectives = timeline_collectives(timeline);
   if (collectives->list.count == 0)
@@ -80,13 +81,15 @@ static uint32_t *number_recorded_collectives(Timeline *timeline) {
 
 void add_forecast_records(Timeline *timeline, Summary *summary) {
   const Scaling *scaling = timeline->options->scaling;
-  Recorder recorder = {summary, timeline, number_recorded_collectives(timeline), FIX_NOTHING, 0};
+  uint32_t *collectives = number_recorded_collectives(timeline);
+  Recorder recorder = {summary, timeline, replayer_new(timeline, collectives), FIX_NOTHING, 0};
   // A rank that a fix leaves as it is still feels it through the collectives.
-  if (recorder.collectives)
+  if (collectives)
     record_replay(&recorder, FIX_NOTHING, &(Change){0});
   if (scaling)
     record_scales(&recorder, scaling);
   else
     record_usual_fixes(&recorder);
-  free(recorder.collectives);
+  replayer_free(&recorder.replayer);
+  free(collectives);
 }

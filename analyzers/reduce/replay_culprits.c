@@ -93,6 +93,9 @@ static void count_target(Counter *counter, Fix fix, const Target *target) {
                       : steps_at(timeline_steps(timeline), target->from, &counter->step_hint);
   if (fix != FIX_OUT_OF_MEMORY && (step == NONE || !is_selected(timeline_selection(timeline)->steps, step)))
     return;
+  tally_target(&counter->all, target, step);
+  if (fix == FIX_FULL_MFU)
+    return;
   Key key = {.name = name_of(timeline, fix, target)};
   if (timeline_names(timeline)->is_step[key.name])
     key.name = 0;
@@ -101,7 +104,6 @@ static void count_target(Counter *counter, Fix fix, const Target *target) {
   uint32_t id = pool_intern(&counter->keys, &key, sizeof key);
   vec_extend(&counter->tallies, (size_t)id + 1, (Tally){0});
   tally_target(&counter->tallies.items[id], target, step);
-  tally_target(&counter->all, target, step);
 }
 
 static bool tells_place(Dimension dimension, const char *frame, const char *name) {

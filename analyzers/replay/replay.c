@@ -1,8 +1,7 @@
 #include "analyzers/replay/replay.h"
 
 #include "analyzers/replay/stints.h"
-
-#include <math.h>
+#include "base/sort.h"
 
 // Beyond these, the term of the oldest collective is dropped: later ones have nearly always waited for it.
 enum { MOST_TERMS = 6 };
@@ -15,29 +14,26 @@ typedef struct {
 typedef struct {
   const Dependencies *graph;
   const Change *change;
-  const uint32_t *collectives;
-  void (*visit)(void *context, const Outlet *outlet);
+  Replayer room;
+  VisitOutlet *visit;
   void *context;
 
-  size_t first; // the stint's nodes come after this one, and all others stay as recorded
-  size_t width; // the room for each node's terms
-  Term *terms;
-  uint8_t *term_count;
+  size_t first;         // the stint's nodes come after this one, and all others stay as recorded
   Vec(int64_t) guesses; // by collective: the shift of its end if no other rank held it back
 
-  // What the change has added to the host's time since the stint began, for each of the host's nodes.
-  int64_t *added, added_so_far, host_now;
+  int64_t added_so_far, host_now;
   size_t next_scaled;
   int64_t waited, added_to_waits;
 } Replay;
 
 // No shift can overflow, however large the factors.
 static inline int64_t bounded(int64_t shift) {
-  return max_i64(min_i64(shift, TIME_LIMIT), -TIME_LIMIT);
+  return max_i64(min_i64(shift, TIME_LIMIT / 2), -TIME_LIMIT / 2);
 }
 
 static inline int64_t times(int64_t duration, double factor) {
-  return factor == 1 ? duration : (int64_t)fmin((double)duration * factor + 0.5, (double)TIME_LIMIT);
+  double time = (double)duration * factor + 0.5;
+  return factor == 1 ? duration : time < (double)TIME_LIMIT ? (int64_t)time : TIME_LIMIT;
 }
 
 // Moves on to `time`, and returns the factor just before it.
@@ -59,7 +55,7 @@ static inline double advance_host(Replay *replay, int64_t time) {
 }
 
 static inline int64_t added_at(const Replay *replay, size_t node) {
-  return node > replay->first ? replay->added[node] : 0;
+  return node > replay->first ? replay->room.added[node] : 0;
 }
 
 static inline double factor_of(const Replay *replay, const Node *node) {
@@ -101,8 +97,8 @@ static inline void add_terms_of(const Replay *replay, Terms *terms, size_t node,
     add_term(replay, terms, NONE, more);
     return;
   }
-  const Term *from = replay->terms + node * replay->width;
-  for (size_t i = 0; i < replay->term_count[node]; i++)
+  const Term *from = replay->room.terms + node * replay->room.width;
+  for (size_t i = 0; i < replay->room.term_count[node]; i++)
     add_term(replay, terms, from[i].source, bounded(from[i].shift + more));
 }
 
@@ -135,7 +131,7 @@ static inline int64_t changed_delay(const Replay *replay, const Edge *edge, doub
 static inline void run_work(Replay *replay, const Node *node, double factor, Terms *terms) {
   const Work *work = &replay->graph->work[node->subject];
   int64_t growth = times(work->end - work->start, factor) - (work->end - work->start);
-  uint32_t collective = work->collective == NONE ? NONE : replay->collectives[work->collective];
+  uint32_t collective = work->collective == NONE ? NONE : replay->room.collectives[work->collective];
   if (collective == NONE) {
     for (size_t i = 0; i < terms->count; i++)
       terms->items[i].shift = bounded(terms->items[i].shift + growth);
@@ -149,7 +145,8 @@ static inline void run_work(Replay *replay, const Node *node, double factor, Ter
   terms->count = 1;
 }
 
-static void replay_node(Replay *replay, size_t index) {
+// Without collectives every shift is a constant. That case is compiled on its own, as `is_alone`.
+ALWAYS_INLINE void replay_node(Replay *replay, size_t index, bool is_alone) {
   const Dependencies *graph = replay->graph;
   const Node *node = &graph->nodes.items[index];
   const Change *change = replay->change;
@@ -158,11 +155,12 @@ static void replay_node(Replay *replay, size_t index) {
     factor = factor_of(replay, node);
   } else if (node->type != NODE_STEP) {
     factor = advance_host(replay, node->time);
-    replay->added[index] = replay->added_so_far;
+    replay->room.added[index] = replay->added_so_far;
   }
   int64_t start = node_start(graph, node);
   Terms terms;
   terms.count = 0;
+  int64_t shift = INT64_MIN;
   for (const Edge *edge = edges_begin(graph, index), *end = edges_end(graph, index); edge < end; edge++) {
     int64_t from = graph->nodes.items[edge->from].time;
     if (edge->type == EDGE_BLOCKED) {
@@ -174,13 +172,23 @@ static void replay_node(Replay *replay, size_t index) {
     bool is_prompt =
         node->type == NODE_WORK && change->starts_promptly && change->starts_promptly[node->subject];
     int64_t delay = is_prompt && edge->delay > LONGEST_LATENCY ? 0 : changed_delay(replay, edge, factor);
-    add_terms_of(replay, &terms, edge->from, bounded(from - start + delay));
+    if (is_alone)
+      shift = max_i64(shift, from - start + delay +
+                                 (edge->from > replay->first ? replay->room.terms[edge->from].shift : 0));
+    else
+      add_terms_of(replay, &terms, edge->from, bounded(from - start + delay));
+  }
+  if (is_alone) {
+    replay->room.terms[index] =
+        (Term){bounded(bounded(shift) + times(node->time - start, factor) - (node->time - start)), NONE};
+    replay->room.term_count[index] = 1;
+    return;
   }
   if (node->type == NODE_WORK)
     run_work(replay, node, factor, &terms);
   for (size_t i = 0; i < terms.count; i++)
-    replay->terms[index * replay->width + i] = terms.items[i];
-  replay->term_count[index] = (uint8_t)terms.count;
+    replay->room.terms[index * replay->room.width + i] = terms.items[i];
+  replay->room.term_count[index] = (uint8_t)terms.count;
 }
 
 // A host that starts far ahead of the device can use up its lead, but in the long run no step is shorter than
@@ -201,26 +209,38 @@ static void replay_stint(Replay *replay, const Stint *stint) {
   if (stint->first > 0)
     replay->first = max_size(replay->first, steps[stint->first - 1].end);
   replay->added_so_far = replay->waited = replay->added_to_waits = 0;
-  for (size_t node = replay->first + 1; node <= steps[stint->last].end; node++)
-    replay_node(replay, node);
+  for (size_t node = replay->first + 1; node <= steps[stint->last].end; node++) {
+    if (replay->room.collectives)
+      replay_node(replay, node, false);
+    else
+      replay_node(replay, node, true);
+  }
   Terms terms = {0};
   add_terms_of(replay, &terms, steps[stint->last].end, 0);
   add_term(replay, &terms, NONE, least_shift(replay, stint));
   replay->visit(replay->context, &(Outlet){NONE, 1, terms.items, terms.count});
 }
 
-void replay_steps(Timeline *timeline, const Change *change, const uint32_t *collectives,
-                  void (*visit)(void *context, const Outlet *outlet), void *context) {
-  Replay replay = {timeline_dependencies(timeline),      change, collectives, visit, context,
-                   .width = collectives ? MOST_TERMS : 1};
-  size_t node_count = replay.graph->nodes.count, next_step = 0;
-  replay.terms = NEW_ARRAY(Term, node_count * replay.width);
-  replay.term_count = NEW_ARRAY(uint8_t, node_count);
-  replay.added = NEW_ARRAY(int64_t, node_count);
-  for (Stint stint; next_stint(timeline, &next_step, &stint);)
+Replayer replayer_new(Timeline *timeline, const uint32_t *collectives) {
+  size_t node_count = timeline_dependencies(timeline)->nodes.count, width = collectives ? MOST_TERMS : 1;
+  return (Replayer){timeline,
+                    collectives,
+                    width,
+                    NEW_ARRAY(Term, node_count * width),
+                    NEW_ARRAY(uint8_t, node_count),
+                    NEW_ARRAY(int64_t, node_count)};
+}
+
+void replayer_free(Replayer *replayer) {
+  free(replayer->terms);
+  free(replayer->term_count);
+  free(replayer->added);
+}
+
+void replay_steps(const Replayer *replayer, const Change *change, VisitOutlet *visit, void *context) {
+  Replay replay = {timeline_dependencies(replayer->timeline), change, *replayer, visit, .context = context};
+  size_t next_step = 0;
+  for (Stint stint; next_stint(replayer->timeline, &next_step, &stint);)
     replay_stint(&replay, &stint);
-  free(replay.terms);
-  free(replay.term_count);
-  free(replay.added);
   vec_free(&replay.guesses);
 }

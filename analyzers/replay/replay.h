@@ -18,7 +18,21 @@ typedef struct {
   size_t term_count;
 } Outlet;
 
+typedef void VisitOutlet(void *context, const Outlet *outlet);
+
+// The room for one trace's replays, which take turns.
+typedef struct {
+  Timeline *timeline;
+  const uint32_t *collectives;
+  size_t width; // the room for each node's terms
+  Term *terms;
+  uint8_t *term_count;
+  int64_t *added; // for each of the host's nodes: what the change has added to its time since the stint began
+} Replayer;
+
 // `collectives` numbers those of timeline_collectives; one that has NONE is replayed like any other work. It
-// is NULL if there are none. Each outlet is visited after those that its terms depend on.
-void replay_steps(Timeline *timeline, const Change *change, const uint32_t *collectives,
-                  void (*visit)(void *context, const Outlet *outlet), void *context);
+// is NULL if there are none.
+Replayer replayer_new(Timeline *timeline, const uint32_t *collectives);
+void replayer_free(Replayer *replayer);
+// Each outlet is visited after those that its terms depend on.
+void replay_steps(const Replayer *replayer, const Change *change, VisitOutlet *visit, void *context);

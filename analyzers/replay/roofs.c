@@ -23,6 +23,7 @@ typedef struct {
   const uint16_t *classes;
   const uint32_t *owner;
   Peaks peaks;
+  Precision *precisions; // of the costs' calls
   bool *is_tf32;
   int64_t class_time[CLASS_COUNT], all_time;
 } Finder;
@@ -53,8 +54,8 @@ static void bring_to_roof(const Finder *finder, uint32_t op, size_t first, size_
     is_tf32 |= finder->is_tf32[finder->timeline->trace->device.name[list[i].event]];
   }
   const Peaks *peaks = &finder->peaks;
-  double arithmetic =
-             peak_time_of_kernels(peaks, dtype_precision(call->dtype), call->cost.flops, is_tf32, time),
+  double arithmetic = peak_time_of_kernels(peaks, finder->precisions[finder->costs->call[op]],
+                                           call->cost.flops, is_tf32, time),
          roof = fmax(arithmetic, peak_memory_time(peaks, call->cost.bytes));
   if (isnan(roof) || (isnan(arithmetic) && call->cost.flops > 0))
     return;
@@ -77,6 +78,9 @@ void find_roofs(Timeline *timeline, Remedy *remedies) {
   finder.classes = timeline_classes(timeline);
   finder.owner = timeline_launches(timeline)->owner;
   finder.is_tf32 = names_where(trace, kernel_is_tf32);
+  finder.precisions = NEW_ARRAY(Precision, finder.costs->calls.count);
+  for (size_t call = 0; call < finder.costs->calls.count; call++)
+    finder.precisions[call] = dtype_precision(finder.costs->calls.items[call].dtype);
   for (size_t event = 0; event < trace->device.count; event++) {
     add_to(&finder.all_time, trace->device.duration[event]);
     add_to(&finder.class_time[finder.classes[event] < CLASS_COUNT ? finder.classes[event] : CLASS_OTHER],
@@ -90,5 +94,6 @@ void find_roofs(Timeline *timeline, Remedy *remedies) {
     if (op != NONE)
       bring_to_roof(&finder, op, first, end, remedies);
   }
+  free(finder.precisions);
   free(finder.is_tf32);
 }

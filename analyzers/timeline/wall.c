@@ -96,11 +96,17 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
     }
     if (phases && charge.device_event == NONE)
       charge.to = min_i64(charge.to, phases_next_change(phases, now, &next_phase));
-    charge.span = charge.device_event != NONE ? launch_site(launches, charge.device_event)
-                                              : span_at(&sweep, now, &charge.to);
-    if (is_selected(selection->steps, charge.step) && is_selected(selection->within, charge.span))
-      visit(context, &charge);
-    now = charge.to;
+    int64_t until = charge.to;
+    if (!is_selected(selection->steps, charge.step))
+      charge.from = until;
+    for (; charge.from < until; charge.from = charge.to) {
+      charge.to = until;
+      charge.span = charge.device_event != NONE ? launch_site(launches, charge.device_event)
+                                                : span_at(&sweep, charge.from, &charge.to);
+      if (is_selected(selection->within, charge.span))
+        visit(context, &charge);
+    }
+    now = until;
   }
   vec_free(&sweep.by_start);
   vec_free(&sweep.open[0]);
