@@ -48,7 +48,7 @@ const OptionInfo OPTIONS[] = {
      "make the matching spans or kernels take FACTOR times as long"},
     {"classes", "FILE", 0, TAKES_STEPS, VALUE_TEXT, AT(request.classes_path),
      "your own REGEX,class lines for kernels, which are tried first"},
-    {"columns", "LIST", 0, TAKES_ROWS, VALUE_LIST, AT(request.query.columns),
+    {"columns", "LIST", 0, TAKES_ROWS | TAKES_COLUMNS, VALUE_LIST, AT(request.query.columns),
      "the columns to show, the extra ones included, or 'all'"},
     {"sort", "COLUMN", 0, TAKES_ROWS, VALUE_LIST, AT(request.query.sort),
      "sort by a column; PyTorch's sort_by names work too"},

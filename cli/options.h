@@ -46,6 +46,7 @@ typedef enum {
   TAKES_KEYS = 1 << 14, // its --by takes dimensions
   TAKES_SCALE = 1 << 15,
   TAKES_THRESHOLD = 1 << 16,
+  TAKES_COLUMNS = 1 << 17, // without the other options for rows
 } OptionGroup;
 
 // Strings point into argv.

@@ -11,6 +11,7 @@
 #include "parsers/rocprof/rocpd.h"
 #include "parsers/snapshot/reader.h"
 #include "parsers/sqlite/database.h"
+#include "parsers/stored/reader.h"
 #include "parsers/totals.h"
 #include "parsers/xplane/reader.h"
 
@@ -28,6 +29,7 @@ static bool is_anything(Slice head) {
 
 // The first row that recognizes an input reads it.
 static const Reader READERS[] = {
+    {"summary", INPUT_TRACE, summary_file_recognizes, .read_trace = summary_file_read},
     {"Nsight Systems export", INPUT_TRACE, database_recognizes, nsight_read, .confirms = nsight_confirms},
     {"Nsight Systems report", INPUT_TRACE, nsight_report_recognizes, .read_trace = nsight_report_read},
     {"rocpd", INPUT_TRACE, database_recognizes, rocpd_read, .confirms = rocpd_confirms},

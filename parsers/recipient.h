@@ -4,10 +4,14 @@
 #include "model/trace.h"
 #include "parsers/summary/sheet.h"
 
+struct StoredTrace;
+
 typedef struct {
   const TraceNeeds *needs;
   unsigned threads;
   bool (*take_trace)(void *context, Trace *trace, Error *error);
   bool (*take_sheets)(void *context, Sheets *sheets, Error *error); // printed tables and CSVs
   void *context;
+  bool (*take_stored)(void *context, const struct StoredTrace *stored,
+                      Error *error); // of a summary; may be NULL
 } Recipient;

@@ -51,7 +51,7 @@ static bool merge_waiting(Admission *admission, Error *error) {
 
 // Whoever names one file twice, or pipes it in twice, wants it twice.
 static bool is_copy(Admission *admission, const Piece *piece) {
-  const char *label = piece->entry.label;
+  const char *label = piece->summary_label ? piece->summary_label : piece->entry.label;
   const char *original =
       piece->entry.has_work ? originals_match(&admission->originals, piece->fingerprint, label) : NULL;
   if (!original || strcmp(original, label) == 0)

@@ -28,7 +28,7 @@ static bool take_sheets(void *context, Sheets *sheets, Error *error) {
 static bool read_captures(CaptureFiles *files, const Input *listed, bool *found, Error *error) {
   Input input = {.path = listed->path, .label = listed->label, .parts = listed->parts};
   Reading reading = {files, false};
-  Recipient recipient = {&files->needs, files->threads, take_trace, take_sheets, &reading};
+  Recipient recipient = {&files->needs, files->threads, take_trace, take_sheets, .context = &reading};
   bool succeeded = input_open(&input, NULL, error) && input_read(&input, &recipient, error);
   input_close(&input);
   pool_free(&input.warnings);

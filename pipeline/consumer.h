@@ -5,7 +5,11 @@
 #include "parsers/summary/sheet.h"
 #include "pipeline/capture_files.h"
 
-typedef struct {
+struct About;
+struct Piece;
+struct StoredTrace;
+
+typedef struct Consumer {
   TraceNeeds needs;
   TimelineOptions timeline;
   CaptureFiles *captures; // the intake sets this
@@ -19,4 +23,12 @@ typedef struct {
   bool (*merge)(void *context, void *part, Origin origin, Error *error);
   void (*release)(void *part); // whether it was merged or not
   void *context;
+
+  // A consumer that takes summary files says what it counts, and gets a part from `recall`, on any thread.
+  const Plan *plan;
+  bool keeps_types_apart;
+  bool is_plain_sum; // but for the filters, it would need no steps
+  bool (*recall)(const struct Consumer *consumer, const struct StoredTrace *stored, const struct About *about,
+                 void *part, Error *error);
+  void (*describe_part)(void *part, const struct Piece *piece); // after reduce_trace; may be NULL
 } Consumer;

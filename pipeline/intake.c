@@ -3,8 +3,13 @@
 #include "analyzers/timeline/selection.h"
 #include "base/parallel.h"
 #include "parsers/readers.h"
+#include "pipeline/stored_piece.h"
 
 bool intake_list(Intake *intake, const Strings *paths, const Request *request, Error *error) {
+  if (request->rehearsal) {
+    vec_push(&intake->inputs.inputs, (Input){.label = "", .format = {.type = INPUT_TRACE}});
+    return true;
+  }
   vec_each (path, paths)
     if (!input_list_add(&intake->inputs, *path, error))
       return false;
@@ -18,7 +23,7 @@ bool intake_list(Intake *intake, const Strings *paths, const Request *request, E
 
 bool intake_peek(Intake *intake, Error *error) {
   Input *first = intake->inputs.inputs.items;
-  if (input_open(first, NULL, error))
+  if (!first->path || input_open(first, NULL, error))
     return true;
   error_locate(error, first->label);
   return false;
@@ -39,6 +44,8 @@ typedef struct {
   Intake *intake;
   Input *input;
   size_t trace_count;
+  Pool subfolders; // that a summary names
+  Vec(size_t) subfolder_numbers;
   // The queue's lock guards the rest.
   Vec(Piece *) pieces;
   size_t merged;
@@ -122,6 +129,32 @@ static bool take_sheets(void *context, Sheets *sheets, Error *error) {
   return hand_in(job, piece_of_sheets(consumer, job->input, sheets, error), error);
 }
 
+// The subfolders of one summary are none of any other's.
+static size_t subfolder_in_summary(Job *job, size_t subfolder) {
+  if (subfolder == 0)
+    return 0;
+  uint32_t id = pool_intern(&job->subfolders, &subfolder, sizeof subfolder);
+  pthread_mutex_lock(&job->queue->lock);
+  vec_extend(&job->subfolder_numbers, (size_t)id + 1, ++job->intake->inputs.subfolders);
+  pthread_mutex_unlock(&job->queue->lock);
+  return job->subfolder_numbers.items[id];
+}
+
+static bool take_stored(void *context, const StoredTrace *stored, Error *error) {
+  Job *job = context;
+  const Consumer *consumer = &job->intake->consumer;
+  if (!consumer->recall || consumer->timeline.scaling)
+    return fail(error, "%s%s needs a trace, and this is a summary", job->queue->request->command,
+                consumer->timeline.scaling ? " --scale" : "");
+  About about;
+  Piece *piece = recall_about(stored, &about, error)
+                     ? piece_of_stored(consumer, job->input, stored, &about, error)
+                     : NULL;
+  if (piece)
+    piece->entry.subfolder = subfolder_in_summary(job, about.subfolder);
+  return hand_in(job, piece, error);
+}
+
 static void run_job(void *context, size_t index) {
   Queue *queue = context;
   Job *job = &queue->jobs.items[index];
@@ -134,7 +167,8 @@ static void run_job(void *context, size_t index) {
     return;
 
   Progress *progress = queue->request->progress;
-  Recipient recipient = {&job->intake->consumer.needs, queue->threads_each, take_trace, take_sheets, job};
+  Recipient recipient = {
+      &job->intake->consumer.needs, queue->threads_each, take_trace, take_sheets, job, take_stored};
   Error error;
   bool succeeded = input_open(job->input, progress ? &progress->bytes_read : NULL, &error) &&
                    input_read(job->input, &recipient, &error);
@@ -175,6 +209,10 @@ static bool prepare(Intake *intake, const Request *request, Error *error) {
 }
 
 bool intakes_read(Intake *const *intakes, size_t count, const Request *request, Error *error) {
+  for (size_t i = 0; i < count && request->rehearsal; i++)
+    request->rehearsal->take_note(request->rehearsal->context, &intakes[i]->consumer);
+  if (request->rehearsal)
+    return fail(error, "a rehearsal reads nothing");
   Queue queue = {.request = request,
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .advanced = PTHREAD_COND_INITIALIZER,
@@ -192,6 +230,8 @@ bool intakes_read(Intake *const *intakes, size_t count, const Request *request, 
     while (job->merged < job->pieces.count)
       piece_free(job->pieces.items[job->merged++], &job->intake->consumer);
     vec_free(&job->pieces);
+    pool_free(&job->subfolders);
+    vec_free(&job->subfolder_numbers);
     free(job->failure);
   }
   vec_free(&queue.jobs);

@@ -34,6 +34,11 @@ static void object(Piece *piece, const Error *reason) {
   *piece->objection = *reason;
 }
 
+void piece_object(Piece *piece, const Consumer *consumer, const Error *reason) {
+  release_part(piece, consumer);
+  object(piece, reason);
+}
+
 static void reduce(Piece *piece, const Consumer *consumer, const Input *input, Trace *trace,
                    unsigned threads) {
   Timeline timeline;
@@ -47,8 +52,9 @@ static void reduce(Piece *piece, const Consumer *consumer, const Input *input, T
   piece->part = memory_zeroed(1, consumer->part_size);
   if (!census_entry_of_trace(&piece->entry, &timeline, consumer->needs_steps, &error) ||
       !consumer->reduce_trace(consumer->context, &timeline, piece->part, &error)) {
-    release_part(piece, consumer);
-    object(piece, &error);
+    piece_object(piece, consumer, &error);
+  } else if (consumer->describe_part) {
+    consumer->describe_part(piece->part, piece);
   }
   timeline_free(&timeline);
 }

@@ -14,6 +14,7 @@ void result_free(Result *result) {
   diagnosis_free(&result->diagnosis);
   graphs_free(&result->graphs);
   excerpt_free(&result->excerpt);
+  vec_free(&result->summary_file);
 }
 
 bool pipeline_answer(Answer *answer, const Request *request, Result *result, Error *error) {

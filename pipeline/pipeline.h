@@ -28,6 +28,7 @@ typedef struct {
   Diagnosis diagnosis;
   Graphs graphs;
   Excerpt excerpt;
+  Buffer summary_file;
 } Result;
 
 // Free the result even if this fails: its warnings still hold.
@@ -46,6 +47,8 @@ Answer answer_graph;
 Answer answer_diff, answer_gate;
 // this an excerpt,
 Answer answer_cut;
+// this a summary file,
+Answer answer_reduce;
 // and this a diagnosis.
 Answer answer_report;
 

@@ -24,6 +24,14 @@ typedef enum {
   FORM_DRAWING, // of a graph
 } Form;
 
+struct Consumer;
+
+// Learns what a command would count. The command then fails, without having touched its inputs.
+typedef struct {
+  void (*take_note)(void *context, const struct Consumer *consumer);
+  void *context;
+} Rehearsal;
+
 typedef struct Request {
   const char *command; // for messages
   Strings inputs;      // none for standard input
@@ -45,6 +53,7 @@ typedef struct Request {
   const char *classes_path;
   Strings capture_paths;
 
-  const char *output_path; // NULL, or a file that the caller will write, and that must be no input
-  Progress *progress;      // may be NULL
+  const char *output_path;    // NULL, or a file that the caller will write, and that must be no input
+  Progress *progress;         // may be NULL
+  const Rehearsal *rehearsal; // may be NULL
 } Request;

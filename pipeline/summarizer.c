@@ -5,6 +5,7 @@
 #include "analyzers/timeline/selection.h"
 #include "parsers/summary/baseline_file.h"
 #include "parsers/summary/sheet_timings.h"
+#include "pipeline/stored_piece.h"
 
 // One of the first two is filled.
 typedef struct {
@@ -28,6 +29,11 @@ static bool reduce_each_type(const void *context, Timeline *timeline, void *part
       return false;
   }
   return true;
+}
+
+static bool recall(const Consumer *consumer, const StoredTrace *stored, const About *about, void *part,
+                   Error *error) {
+  return recall_summaries(consumer, stored, about, ((InputSummary *)part)->of_type, error);
 }
 
 static bool reduce_sheets(const void *context, Sheets *sheets, void *block, Error *error) {
@@ -107,8 +113,7 @@ static void release(void *block) {
 
 // Finding steps takes time, which plain sums need not spend.
 static bool depends_on_steps(const Plan *plan, const TimelineOptions *options) {
-  bool depends = plan->records & RECORD_BIT(RECORDS_OF_STEPS) || options->has_step_range ||
-                 options->step_types || options->step_pattern.text || options->steady_steps_only;
+  bool depends = plan->records & RECORD_BIT(RECORDS_OF_STEPS) || options->steady_steps_only;
   for (size_t i = 0; i < plan->grouping_count; i++)
     depends |= dimensions_have(&plan->groupings[i].by, OF_STEPS | OF_PHASES);
   return depends;
@@ -125,8 +130,12 @@ void summarizer_prepare(Summarizer *summarizer, const TimelineOptions *options, 
                              summarizer->takes_tables || summarizer->takes_baselines ? reduce_sheets : NULL,
                          .merge = merge,
                          .release = release,
-                         .context = summarizer};
-  consumer->timeline.only_marked_steps |= !needs_steps && !depends_on_steps(&summarizer->plan, options);
+                         .context = summarizer,
+                         .plan = &summarizer->plan,
+                         .keeps_types_apart = summarizer->keeps_types_apart,
+                         .is_plain_sum = !needs_steps && !depends_on_steps(&summarizer->plan, options),
+                         .recall = recall};
+  consumer->timeline.only_marked_steps |= consumer->is_plain_sum && !options_choose_steps(options);
   plan_needs(&summarizer->plan, &consumer->needs);
   for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
     summary_init(&summarizer->of_type[type], &summarizer->plan);

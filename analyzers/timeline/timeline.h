@@ -26,6 +26,10 @@ typedef struct {
   const struct Scaling *scaling;   // what to replay in place of the usual fixes, or NULL
 } TimelineOptions;
 
+static inline bool options_choose_steps(const TimelineOptions *options) {
+  return options->has_step_range || options->step_types || options->step_pattern.text;
+}
+
 typedef struct {
   _Atomic(const void *) value;
   bool is_claimed;

@@ -42,6 +42,7 @@ typedef struct {
   const char *place_unit; // "byte", unless the reader says otherwise
   const char *member;     // the input's path within an archive, or NULL
   bool has_final_kinds;   // no kernel is to be taken for a copy by its name
+  bool has_no_trace;      // the reader gave the recipient something else, so nothing is handed over
 
   // The rest is the builder's own. Until the trace is finished, a row's `kind` holds its role.
   Events *tables[ROLE_COUNT]; // NULL for a role that is not needed

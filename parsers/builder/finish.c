@@ -161,7 +161,7 @@ static bool give_each_rank(TraceBuilder *builder, Error *error) {
 bool builder_hand_over(TraceBuilder *builder, Error *error) {
   const Recipient *recipient = builder->recipient;
   bool taken = builder_check_limits(builder, error);
-  if (taken) {
+  if (taken && !builder->has_no_trace) {
     settle_roles(builder);
     taken = give_each_rank(builder, error);
   }

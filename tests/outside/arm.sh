@@ -28,6 +28,7 @@ on_arm() {
 [[ -d $root ]] || fetch_root
 build "$CROSS/arm64" all -DTRACECSV_WERROR=ON -DTRACECSV_CUDA=OFF -DCMAKE_SYSTEM_NAME=Linux \
   -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_SYSROOT="$root" \
+  -DCMAKE_CROSSCOMPILING_EMULATOR="qemu-aarch64;-L;$root" \
   -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY
 on_arm "$CROSS/arm64/bin/tracecsv" --version | grep -q 'neon scanner'
 on_arm ctest --test-dir "$CROSS/arm64" --output-on-failure --no-tests=error

@@ -1,0 +1,184 @@
+// tracecsv reduce: counts each trace in every way that the catalog lists, and stores the results.
+#include "analyzers/reduce/reduce.h"
+#include "analyzers/timeline/selection.h"
+#include "base/parallel.h"
+#include "parsers/stored/breakdowns.h"
+#include "parsers/stored/reader.h"
+#include "parsers/stored/records.h"
+#include "pipeline/catalog.h"
+#include "pipeline/intake.h"
+#include "pipeline/stored_piece.h"
+
+typedef struct {
+  Catalog catalog;
+  const char *filters;
+  Buffer *file;
+  Oddities told; // by the traces in the file
+} Reducer;
+
+typedef struct {
+  StoredTrace stored;
+  About about;
+  Oddities oddities;
+} Reduced;
+
+// The counting of one part's breakdowns and, as the last task, of its records.
+typedef struct {
+  Timeline *timeline;
+  const Scope *scope;
+  const char *part;
+  StoredTrace *stored;
+  pthread_mutex_t lock; // of `stored`
+} Counting;
+
+static void count(void *context, size_t task) {
+  Counting *counting = context;
+  const Scope *scope = counting->scope;
+  Plan plan = {.records = task == 0 ? scope->records : 0};
+  if (task > 0)
+    plan_add(&plan, scope->groupings.items[task - 1]);
+  Summary summary;
+  Error refusal;
+  bool is_counted = reduce_trace(counting->timeline, &plan, &summary, &refusal);
+  pthread_mutex_lock(&counting->lock);
+  if (task == 0)
+    store_records(counting->stored, counting->part, &summary);
+  else
+    store_breakdown(counting->stored, counting->part, summary.breakdowns.items,
+                    is_counted ? NULL : refusal.message);
+  pthread_mutex_unlock(&counting->lock);
+  summary_free(&summary);
+}
+
+static void store_part(Reduced *reduced, Timeline *timeline, const Scope *scope, const char *name,
+                       StepType type) {
+  Buffer part = {0};
+  buffer_add(&part, name);
+  Counting counting = {timeline, scope, add_part_name(&part, type), &reduced->stored,
+                       PTHREAD_MUTEX_INITIALIZER};
+  parallel_for(timeline->threads, scope->groupings.count + 1, count, &counting);
+  vec_free(&part);
+}
+
+static void store_parts(Reduced *reduced, Timeline *timeline, const Scope *scope, const char *name) {
+  if (!scope->keeps_types_apart) {
+    store_part(reduced, timeline, scope, name, STEP_TYPE_COUNT);
+    return;
+  }
+  unsigned types = timeline_selection(timeline)->step_types;
+  for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
+    if (!(types & STEP_TYPE_BIT(type)))
+      continue;
+    if (types != STEP_TYPE_BIT(type))
+      timeline_select_types(timeline, STEP_TYPE_BIT(type));
+    store_part(reduced, timeline, scope, name, type);
+  }
+}
+
+// `opened` has mended the trace, which is done only once.
+static bool store_scope(Reduced *reduced, const Timeline *opened, const Scope *scope, Error *error) {
+  TimelineOptions options = *opened->options;
+  options.only_marked_steps = scope->only_marked_steps;
+  options.steady_steps_only = scope->steady_steps_only;
+  options.ignores_line_numbers = scope->ignores_line_numbers;
+  Buffer name = {0};
+  scope_name(&options, &reduced->about, &name);
+  options.only_marked_steps &= opened->options->only_marked_steps;
+  Timeline timeline;
+  timeline_init(&timeline, opened->trace, &options, opened->threads);
+  timeline.clock = opened->clock;
+  timeline.replays = opened->replays;
+  CensusEntry entry = {0};
+  bool succeeded = census_entry_of_trace(&entry, &timeline, !scope->only_marked_steps, error);
+  if (succeeded) {
+    store_census(&reduced->stored, name.items, &entry);
+    store_parts(reduced, &timeline, scope, name.items);
+  }
+  census_entry_free(&entry);
+  timeline_free(&timeline);
+  vec_free(&name);
+  return succeeded;
+}
+
+static bool reduce_in_every_way(const void *context, Timeline *timeline, void *part, Error *error) {
+  const Reducer *reducer = context;
+  const Trace *trace = timeline->trace;
+  Reduced *reduced = part;
+  reduced->oddities = trace->oddities;
+  reduced->about = (About){.filters = reducer->filters,
+                           .has_work = true,
+                           .has_python = trace->frames.count > 0 || trace->host.args[ARG_CALL_STACK]};
+  vec_each (scope,
+            reduced->about.has_python ? &reducer->catalog.with_python : &reducer->catalog.without_python)
+    if (!store_scope(reduced, timeline, scope, error))
+      return false;
+  return true;
+}
+
+static void add_to_file(Buffer *file, Reduced *reduced) {
+  Buffer bytes = {0};
+  store_about(&reduced->stored, &reduced->about, &reduced->oddities);
+  stored_trace_write(&reduced->stored, &bytes);
+  summary_file_add(file, buffer_slice(&bytes));
+  vec_free(&bytes);
+}
+
+static void describe_part(void *part, const Piece *piece) {
+  Reduced *reduced = part;
+  reduced->about.label = piece->entry.label;
+  reduced->about.subfolder = piece->entry.subfolder;
+  reduced->about.may_be_front_end = piece->may_be_front_end;
+  reduced->about.fingerprint = piece->fingerprint;
+}
+
+static bool merge(void *context, void *part, Origin origin, Error *error) {
+  (void)origin, (void)error;
+  Reducer *reducer = context;
+  Reduced *reduced = part;
+  oddities_merge(&reducer->told, &reduced->oddities);
+  add_to_file(reducer->file, reduced);
+  return true;
+}
+
+static void release(void *part) {
+  stored_trace_free(&((Reduced *)part)->stored);
+}
+
+// A loss that left no trace, such as a rank that recorded nothing, must reach whoever reads the summary.
+static void add_other_oddities(Reducer *reducer, const Census *census) {
+  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
+    if (census->oddities.count[oddity] <= reducer->told.count[oddity])
+      continue;
+    Reduced rest = {.about.label = census->first_file[oddity]};
+    rest.oddities.count[oddity] = census->oddities.count[oddity] - reducer->told.count[oddity];
+    rest.oddities.first_place[oddity] = census->oddities.first_place[oddity];
+    add_to_file(reducer->file, &rest);
+    release(&rest);
+  }
+}
+
+bool answer_reduce(const Request *request, Result *result, Error *error) {
+  Buffer filters = {0};
+  Reducer reducer = {.filters = describe_filters(&request->timeline, &filters),
+                     .file = &result->summary_file};
+  bool succeeded = catalog_init(&reducer.catalog, request, error);
+  Intake intake = {.consumer = {.needs = reducer.catalog.needs,
+                                .timeline = request->timeline,
+                                .part_size = sizeof(Reduced),
+                                .reduce_trace = reduce_in_every_way,
+                                .merge = merge,
+                                .release = release,
+                                .context = &reducer,
+                                .describe_part = describe_part}};
+  selection_needs(&request->timeline, &intake.consumer.needs);
+  intake.consumer.timeline.only_marked_steps = !options_choose_steps(&request->timeline);
+  summary_file_begin(reducer.file);
+  succeeded = succeeded && intake_list(&intake, &request->inputs, request, error) &&
+              intakes_read((Intake *[]){&intake}, 1, request, error);
+  add_other_oddities(&reducer, &intake.census);
+  summary_file_end(reducer.file);
+  intake_close(&intake, result);
+  catalog_free(&reducer.catalog);
+  vec_free(&filters);
+  return succeeded;
+}
