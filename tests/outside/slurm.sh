@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Starts Debian's Slurm as two nodes on this machine, merges their traces, and compares with one run over all.
+# Starts Debian's Slurm as two nodes on this machine, runs both recipes, and compares with one run over all traces.
 # It needs root, and keeps everything in $SCRATCH.
 need slurmctld slurmd slurm-client munge
 
@@ -48,3 +48,16 @@ slurmd -N node2
 timeout 120 sbatch --wait --nodes=2 --output="$SCRATCH/job.log" tools/merge-timings.sbatch traces "$SCRATCH/merged.csv" --by shape ||
   { cat "$SCRATCH"/*.log && exit 1; }
 tracecsv "$SCRATCH"/node?/traces --by shape --quiet | cmp - "$SCRATCH/merged.csv"
+
+# A job of four ranks, two on each node, in which rank 2 is late
+for node in 1 2; do
+  python3 tests/share/make_job.py "$SCRATCH/node$node/job" --ranks 4 --late 2 --only $((2 * node - 2)) $((2 * node - 1))
+done
+timeout 120 sbatch --wait --nodes=2 --output="$SCRATCH/job.log" tools/report.sbatch job "$SCRATCH/results" ||
+  { cat "$SCRATCH"/*.log && exit 1; }
+[[ -f $SCRATCH/results/node1.summary && -f $SCRATCH/results/node2.summary ]]
+grep -qi 'rank 2' "$SCRATCH/results/report.html"
+for command in timings ranks 'report --format markdown'; do
+  # shellcheck disable=SC2086 # a command and its options
+  cmp <(tracecsv $command --quiet "$SCRATCH/results" | tail -n +2) <(tracecsv $command --quiet "$SCRATCH"/node?/job | tail -n +2)
+done
