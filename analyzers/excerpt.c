@@ -108,6 +108,26 @@ static void copy_syncs_of_calls(Trace *copy, const Trace *trace) {
   pool_free(&calls);
 }
 
+// A range that goes on into a step that is left out ends with the kept one, or it would seem to do nothing
+// there. `copy` has the selected spans, in their order.
+static void shorten_emptied_spans(Trace *copy, Timeline *timeline, const Periods *periods) {
+  const Events *host = &timeline->trace->host;
+  const bool *selected = timeline_selection(timeline)->spans;
+  const uint32_t *parent = timeline_nesting(timeline)->parent;
+  bool *is_emptied = NEW_ZEROED(bool, host->count);
+  for (size_t row = host->count, kept = copy->host.count; selected && row-- > 0;) {
+    if (parent[row] != NONE)
+      is_emptied[parent[row]] |= is_emptied[row] || !selected[row];
+    kept -= selected[row];
+    size_t period =
+        selected[row] && is_emptied[row] ? count_ending_before(periods, host->start[row]) : SIZE_MAX;
+    if (period < periods->count)
+      copy->host.duration[kept] =
+          min_i64(host->duration[row], periods->items[period].last - host->start[row]);
+  }
+  free(is_emptied);
+}
+
 void excerpt_of_timeline(Timeline *timeline, Trace *copy) {
   const Trace *trace = timeline->trace;
   const Selection *selection = timeline_selection(timeline);
@@ -122,5 +142,6 @@ void excerpt_of_timeline(Timeline *timeline, Trace *copy) {
                              &trace->overheads, &trace->flow_starts, &trace->flow_ends};
   for (size_t i = 0; i < COUNT_OF(by_time); i++)
     copy_overlapping(copy, trace, by_time[i], &periods);
+  shorten_emptied_spans(copy, timeline, &periods);
   vec_free(&periods);
 }

@@ -23,11 +23,15 @@ def compare_cuts(folder: Path, rounds: int) -> None:
     rows = []
     for trace in ["ops.json", "stacks.json", "ops.json.gz"]:
         cutting = f"tracecsv cut {trace} --steps {middle_step(trace, folder)}"
-        timings, cut, reduce = race([f"tracecsv {trace}", cutting, f"tracecsv reduce {trace} -o one.summary"], folder, rounds)
+        timings, cut, reduce = race(
+            [f"tracecsv {trace}", cutting, f"tracecsv reduce {trace} -o one.summary"], folder, rounds
+        )
         seconds = [f"{timing.seconds:.2f}" for timing in (timings, cut, reduce)]
         size = (folder / "one.summary").stat().st_size
         rows.append([trace, *seconds, f"{cut.seconds / timings.seconds:.2f}", f"{size / 1e3:,.0f}"])
-    print_table("Cut and reduce", ["input", "timings s", "cut s", "reduce s", "cut / timings", "summary kB"], rows)
+    print_table(
+        "Cut and reduce", ["input", "timings s", "cut s", "reduce s", "cut / timings", "summary kB"], rows
+    )
 
 
 def write_summaries(parts: Path) -> None:
@@ -36,10 +40,15 @@ def write_summaries(parts: Path) -> None:
     parts.mkdir(exist_ok=True)
     for first in range(0, RANKS, RANKS_ON_A_NODE):
         summary = parts / f"node{first // RANKS_ON_A_NODE}.summary"
-        jobs = [f'"distributedInfo": {{"rank": {first + i}, "world_size": {RANKS}}}, ' for i in range(RANKS_ON_A_NODE)]
+        jobs = [
+            f'"distributedInfo": {{"rank": {first + i}, "world_size": {RANKS}}}, '
+            for i in range(RANKS_ON_A_NODE)
+        ]
         if not summary.exists():
             traces = "".join(re.sub('"traceEvents"', job + '"traceEvents"', text, count=1) for job in jobs)
-            subprocess.run(["tracecsv", "reduce", "--quiet", "-o", summary], input=traces.encode(), check=True)
+            subprocess.run(
+                ["tracecsv", "reduce", "--quiet", "-o", summary], input=traces.encode(), check=True
+            )
 
 
 def measure_merging(folder: Path) -> None:
@@ -56,7 +65,10 @@ def compare_sharing(folder: Path, rounds: int) -> None:
     measure_merging(folder)
     python = os.environ.get("TORCH_PYTHON")
     if not python:
-        print("\nName a Python with PyTorch and Transformers in $TORCH_PYTHON to time tracecsv.profile.", file=sys.stderr)
+        print(
+            "\nName a Python with PyTorch and Transformers in $TORCH_PYTHON to time tracecsv.profile.",
+            file=sys.stderr,
+        )
         return
     script = Path(__file__).with_name("sharing_profile.py")
     subprocess.run([python, script], env={**os.environ, "PYTHONPATH": str(ROOT / "python")}, check=True)

@@ -45,8 +45,17 @@ def measure(layers: int, is_training: bool) -> list[str]:
         plain.append(quickest_step(step, torch.profiler.profile(record_shapes=True, profile_memory=True)))
         ratios.append(quickest_step(step, tracecsv.profile(model, warmup=0, steps=99)) / plain[-1])
     modules, cost = len(list(model.modules())), 100 * (statistics.median(ratios) - 1)
-    return ["training" if is_training else "inference", str(modules), f"{1e3 * statistics.median(plain):.1f}", f"{cost:+.1f}%"]
+    return [
+        "training" if is_training else "inference",
+        str(modules),
+        f"{1e3 * statistics.median(plain):.1f}",
+        f"{cost:+.1f}%",
+    ]
 
 
 torch.set_num_threads(1)
-print_table("tracecsv.profile", ["step", "modules", "profiled ms", "with names"], [measure(6, True), measure(24, False)])
+print_table(
+    "tracecsv.profile",
+    ["step", "modules", "profiled ms", "with names"],
+    [measure(6, True), measure(24, False)],
+)

@@ -1,4 +1,4 @@
-"""Writes the traces of a data-parallel job in which one rank's data is late, so that all others wait for it."""
+"""Writes the traces of a data-parallel job whose ranks all wait for one, whose data is late."""
 
 import argparse
 import json
@@ -26,7 +26,12 @@ def events_of(rank, options):
         ready = start + 100 + LATENESS * (rank == options.late)
         computed, done = ready + 50 + COMPUTE, start + 150 + LATENESS + COMPUTE + TRANSFER
         add("user_annotation", f"ProfilerStep#{step}", start, STEP)
-        add("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", start, ready - start)
+        add(
+            "user_annotation",
+            "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__",
+            start,
+            ready - start,
+        )
         launch("aten::mm", "gemm", ready, ready + 50, COMPUTE)
         collective = {"Collective name": "allreduce", "In msg nelems": 1000, "dtype": "Float", "Seq": step}
         group = {"Process Group Name": "0", "Process Group Ranks": everyone, "Group size": options.ranks}

@@ -50,6 +50,16 @@ Test(cut, a_range_keeps_only_what_is_inside) {
   cr_expect(work > 0 && count_events("ph", "s") == work && count_events("ph", "f") == work);
 }
 
+Test(cut, a_range_that_crosses_into_the_next_step_ends_with_its_own) {
+  write_file("t.json",
+             "[{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"ProfilerStep#1\",\"ts\":10,\"dur\":100},"
+             "{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"ProfilerStep#2\",\"ts\":110,\"dur\":100},"
+             "{\"ph\":\"X\",\"cat\":\"user_annotation\",\"name\":\"range\",\"ts\":80,\"dur\":90},"
+             "{\"ph\":\"X\",\"cat\":\"cpu_op\",\"name\":\"op\",\"ts\":120,\"dur\":40}]");
+  expect_text(OUTPUT("tracecsv cut t.json --steps 1 | tracecsv --columns name,self_cpu_us,cpu_total_us"),
+              "name,self_cpu_us,cpu_total_us\nProfilerStep*,70.000,100.000\nrange,30.000,30.000\n");
+}
+
 Test(cut, ranks_share_a_file_and_stay_apart) {
   const char *job = "$DATA/cases/ranks.json";
   OUTPUT("tracecsv cut %s -o cut.json", job);

@@ -15,9 +15,11 @@ static const char *const COMMANDS[] = {"timings",
 
 // Both inputs are called `in`, since a report names its input.
 static void expect_same(const char *command) {
-  Result wanted = run("cd traces && tracecsv %s in", command), got = run("cd summaries && tracecsv %s in", command);
+  Result wanted = run("cd traces && tracecsv %s in", command),
+         got = run("cd summaries && tracecsv %s in", command);
   cr_expect(wanted.code == 0 && got.code == 0, "%s: %s%s", command, wanted.err, got.err);
-  cr_expect(strcmp(got.out, wanted.out) == 0, "%s gave:\n%.1500s\nand not:\n%.1500s", command, got.out, wanted.out);
+  cr_expect(strcmp(got.out, wanted.out) == 0, "%s gave:\n%.1500s\nand not:\n%.1500s", command, got.out,
+            wanted.out);
 }
 
 static void reduce(const char *traces, const char *name, const char *options) {
@@ -101,7 +103,8 @@ Test(reduce, damage_is_refused) {
   OUTPUT("tracecsv reduce $DATA/real/streams -o whole.summary");
   REFUSES("damaged or cut short", "head -c -4 whole.summary | tracecsv");
   REFUSES("damaged or cut short", "head -c 3000 whole.summary | tracecsv");
-  REFUSES("damaged or cut short", "{ head -c -50 whole.summary; echo -n xx; tail -c 48 whole.summary; } | tracecsv");
+  REFUSES("damaged or cut short",
+          "{ head -c -50 whole.summary; echo -n xx; tail -c 48 whole.summary; } | tracecsv");
   REFUSES("newer tracecsv", "sed '1s/1/2/' whole.summary | tracecsv");
 }
 
