@@ -89,11 +89,11 @@ Test(properties, a_diffs_rows_add_up_to_the_change_in_step_time) {
   for (int seed = 0; seed < SEEDS; seed += 2) {
     write_trace("a.json", seed, 0);
     write_trace("b.json", seed + 1, 1);
-    const char *steps = "--steps 1-4 --step-type train";
+    // Random steps are of random types, so each is compared by itself.
+    const char *steps = text_of("--steps %d", 1 + seed / 2 % 2);
     Grid before = grid_of(OUTPUT("tracecsv steps a.json %s", steps)),
          after = grid_of(OUTPUT("tracecsv steps b.json %s", steps));
-    int64_t change = grid_sum(&after, "wall_us") / (int64_t)after.rows -
-                     grid_sum(&before, "wall_us") / (int64_t)before.rows;
+    int64_t change = grid_sum(&after, "wall_us") - grid_sum(&before, "wall_us");
     for (size_t i = 0; i < COUNT_OF(views); i++) {
       Grid diff = grid_of(OUTPUT("tracecsv diff a.json b.json %s --by %s", steps, views[i]));
       cr_assert(llabs(grid_sum(&diff, "delta_us") - change) <= 2, "seed %d, by %s", seed, views[i]);
