@@ -56,6 +56,7 @@ bool batch_fill_hole(Batch *batch, RawEvent *event, Hole hole) {
     break;
   case HOLE_VALUE:
   case HOLE_REST:
+  case HOLE_ARRAYS:
   case HOLE_NONE:
     break;
   }

@@ -35,6 +35,17 @@ typedef struct {
   uint32_t length, id;
 } RecentName;
 
+enum { MOST_ARRAYS = 4 };
+
+// Neighbouring args that are arrays, such as an op's shapes and types, as they were last seen in some
+// context.
+typedef struct {
+  const char *text; // in `Batch.values`: from the first array's start to the last one's end
+  uint32_t length, id;
+  uint32_t layout;              // see `Template.arrays_layout`
+  uint32_t values[MOST_ARRAYS]; // the ids of those that are wanted
+} RecentArrays;
+
 typedef struct {
   Slice text;
   uint64_t first_byte; // where the text starts in the input
@@ -53,6 +64,8 @@ typedef struct {
   Pool values;  // JSON text as it stands
   Pool threads; // a pid's JSON text, a NUL, and a tid's
   RecentName recent_names[1024];
+  RecentArrays recent_arrays[2048];
+  uint32_t last_arrays; // the id of their text
   Translations value_translations, thread_translations;
   uint64_t translated_for; // the number of the trace
 } Batch;
@@ -68,9 +81,10 @@ typedef enum {
   HOLE_TID,
   HOLE_NUMBER_ARG,
   HOLE_TEXT_ARG,
-  HOLE_VALUE, // a value that nothing needs
-  HOLE_REST,  // all of an object's remaining members, once nothing more is needed from it
-  HOLE_NONE,  // after the last literal
+  HOLE_VALUE,  // a value that nothing needs
+  HOLE_REST,   // all of an object's remaining members, once nothing more is needed from it
+  HOLE_ARRAYS, // only in a template: its next `arg` segments hold arrays, which are read as one
+  HOLE_NONE,   // after the last literal
 } HoleType;
 
 typedef struct {

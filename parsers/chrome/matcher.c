@@ -239,10 +239,11 @@ ALWAYS_INLINE uint32_t intern_name(Batch *batch, const char *name, size_t length
   return id;
 }
 
-ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment *segment, const char *p) {
+ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment *segment, HoleType type,
+                                    const char *p) {
   const char *end = NULL;
   int64_t number;
-  switch (segment->type) {
+  switch (type) {
   case HOLE_NAME:
     if (LIKELY(*p == '"' && (end = skip_string(p))))
       event->name = intern_name(batch, p, (size_t)(end - p));
@@ -275,20 +276,75 @@ ALWAYS_INLINE const char *fill_hole(Batch *batch, RawEvent *event, Segment *segm
   return LIKELY(end) ? end : fill_any_hole(batch, event, *segment, p);
 }
 
+ALWAYS_INLINE const char *skip_literal(const Template *template, const Segment *segment, const char *p) {
+  return literal_matches(p, template->literals + segment->literal_offset, segment->literal_length)
+             ? p + segment->literal_length
+             : NULL;
+}
+
+static __attribute__((noinline)) bool read_new_arrays(Batch *batch, const Template *template,
+                                                      const Segment *group, const char *p,
+                                                      RecentArrays *recent) {
+  RecentArrays arrays = {.layout = template->arrays_layout};
+  const char *begin = p;
+  for (size_t i = 0; i < group->arg; i++) {
+    const char *value = skip_literal(template, &group[i + 1], p);
+    if (!value || *value != '[' || !(p = skip_value(batch, value)))
+      return false;
+    if (group[i + 1].type == HOLE_TEXT_ARG)
+      arrays.values[i] = intern_name(batch, value, (size_t)(p - value));
+  }
+  arrays.length = (uint32_t)(p - begin);
+  arrays.id = pool_intern(&batch->values, begin, arrays.length);
+  arrays.text = pool_text(&batch->values, arrays.id);
+  *recent = arrays;
+  return true;
+}
+
+// A model's layers and steps repeat, so an op's name and the arrays before it foretell its own.
+ALWAYS_INLINE const char *read_arrays(Batch *batch, const Template *template, const Segment *group,
+                                      const RawEvent *event, const char *p) {
+  RecentArrays *recent =
+      &batch->recent_arrays[hash_mix(event->name, batch->last_arrays) % COUNT_OF(batch->recent_arrays)];
+  bool is_foretold =
+      recent->layout == template->arrays_layout && literal_matches(p, recent->text, recent->length);
+  if (!LIKELY(is_foretold) && !read_new_arrays(batch, template, group, p, recent))
+    return NULL;
+  for (size_t i = 0; i < group->arg; i++)
+    if (group[i + 1].type == HOLE_TEXT_ARG)
+      vec_push(&batch->args, (RawArg){recent->values[i], group[i + 1].arg});
+  batch->last_arrays = recent->id;
+  return p + recent->length;
+}
+
+ALWAYS_INLINE const char *read_segment(Batch *batch, const Template *template, Segment *segment,
+                                       HoleType type, RawEvent *event, const char *p) {
+  return (p = skip_literal(template, segment, p)) ? fill_hole(batch, event, segment, type, p) : NULL;
+}
+
 // Returns the end of the event, or NULL if the template does not fit it.
 ALWAYS_INLINE const char *match(Batch *batch, Template *template, RawEvent *event, const char *p) {
   *event = template->fixed;
   if (template->has_thread_holes)
     batch->pid = batch->tid = (Slice){0};
-  for (Segment *segment = template->segments;; segment++) {
-    if (!literal_matches(p, template->literals + segment->literal_offset, segment->literal_length))
-      return NULL;
-    p += segment->literal_length;
-    if (segment->type == HOLE_NONE)
-      break;
-    if (!(p = fill_hole(batch, event, segment, p)))
+  Segment *segment = template->segments;
+  // The commonest holes are read in a straight line, which spares the processor its guesses at their types.
+  if (template->starts_as_span && (!(p = read_segment(batch, template, segment++, HOLE_NAME, event, p)) ||
+                                   !(p = read_segment(batch, template, segment++, HOLE_START, event, p)) ||
+                                   !(p = read_segment(batch, template, segment++, HOLE_DURATION, event, p))))
+    return NULL;
+  for (; (p = skip_literal(template, segment, p)) && segment->type != HOLE_NONE; segment++) {
+    if (segment->type == HOLE_ARRAYS) {
+      p = read_arrays(batch, template, segment, event, p);
+      segment += segment->arg;
+    } else {
+      p = fill_hole(batch, event, segment, segment->type, p);
+    }
+    if (!p)
       return NULL;
   }
+  if (!p)
+    return NULL;
   // Without a comma after it, the brace may have been inside a broken name.
   for (const char *next = p; *next != ','; next++)
     if (!is_space(*next))

@@ -95,7 +95,7 @@ static bool fits(Slice text, const Holes *holes) {
     literal_bytes -= slice_length(hole->text);
     previous_end = hole->text.end;
   }
-  return holes->count < TEMPLATE_SEGMENTS && literal_bytes <= TEMPLATE_BYTES;
+  return holes->count + 1 < TEMPLATE_SEGMENTS && literal_bytes <= TEMPLATE_BYTES;
 }
 
 static void set_text(Template *template, Slice text, const Holes *holes) {
@@ -110,6 +110,36 @@ static void set_text(Template *template, Slice text, const Holes *holes) {
   }
 }
 
+static bool is_array(const Hole *hole) {
+  return (hole->type == HOLE_TEXT_ARG || hole->type == HOLE_VALUE) && *hole->text.begin == '[';
+}
+
+// Puts a HOLE_ARRAYS in front of the first arrays that stand side by side.
+static void group_arrays(Template *template, const Holes *holes) {
+  size_t first = 0, count = 0;
+  while (first + 1 < holes->count && !(is_array(&holes->items[first]) && is_array(&holes->items[first + 1])))
+    first++;
+  while (first + count < holes->count && count < MOST_ARRAYS && is_array(&holes->items[first + count]))
+    count++;
+  if (count < 2)
+    return;
+  Segment *group = &template->segments[first];
+  memmove(group + 1, group, (holes->count + 1 - first) * sizeof *group);
+  *group = (Segment){group->literal_offset, group->literal_length, HOLE_ARRAYS, (uint8_t)count, 0};
+  group[1].literal_length = 0;
+  uint64_t layout = count;
+  for (const Segment *segment = group + 1; segment <= group + count; segment++)
+    layout = hash_mix(layout + ((unsigned)segment->type << 8 | segment->arg),
+                      hash_bytes(template->literals + segment->literal_offset, segment->literal_length));
+  template->arrays_layout = (uint32_t)layout | 1; // an unused RecentArrays has 0
+}
+
+static bool starts_as_span(const Holes *holes) {
+  const Hole *hole = holes->items;
+  return holes->count >= 3 && hole[0].type == HOLE_NAME && hole[1].type == HOLE_START &&
+         hole[2].type == HOLE_DURATION;
+}
+
 void templates_learn(Templates *templates, Slice text, const Holes *holes, RawEvent fixed, bool is_kept,
                      bool thread_varies) {
   if (!fits(text, holes))
@@ -119,6 +149,8 @@ void templates_learn(Templates *templates, Slice text, const Holes *holes, RawEv
     templates->items[templates->count++] = NEW_ZEROED(Template, 1);
   Template *template = templates->previous = templates->items[index];
   set_text(template, text, holes);
+  group_arrays(template, holes);
+  template->starts_as_span = starts_as_span(holes);
   template->fixed = fixed;
   template->is_kept = is_kept;
   template->has_thread_holes = thread_varies &&is_kept;

@@ -25,6 +25,8 @@ enum {
 typedef struct Template {
   RawEvent fixed; // the fields that the literals give
   bool is_kept, has_thread_holes;
+  bool starts_as_span;            // its first holes are a name, a start and a duration
+  uint32_t arrays_layout;         // a hash of the segments that HOLE_ARRAYS stands for
   struct Template *successors[2]; // what came next the last times
   Segment segments[TEMPLATE_SEGMENTS];
   char literals[TEMPLATE_BYTES + SCAN_PADDING];

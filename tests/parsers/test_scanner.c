@@ -40,7 +40,7 @@ static Digest digest_by_jansson(const char *text) {
       continue;
     const json_t *id =
         json_object_get(args, contains_any(category, "cpu_op|annotation") ? "External id" : "correlation");
-    char *shapes = json_dumps(json_object_get(args, "Input Dims"), 0);
+    char *shapes = json_dumps(json_object_get(args, "Input Dims"), JSON_ENCODE_ANY);
     add_event(&digest, name, text_of("%d", tid), llround(start * 1000), llround(duration * 1000),
               id ? json_integer_value(id) : BLANK, shapes);
     free(shapes);
@@ -127,6 +127,28 @@ Test(scanner, a_block_may_end_at_any_byte) {
       cr_assert(agrees(&got, &wanted), "layout %d, blocks of %zu", layout, block);
     }
   }
+}
+
+// The arrays of an op are foretold from the last time, which must never be taken on trust.
+Test(scanner, arrays_that_differ_from_the_last_are_read_anew) {
+  const char *keys[] = {"Input Dims", "Input Strides"},
+             *dims[] = {"[[1]]", "[[1], [2]]", "[[12]]", "1", "12"};
+  Random random = {7};
+  Buffer text = {0};
+  buffer_add(&text, "{\"traceEvents\": [");
+  for (int i = 0; i < 2000; i++) {
+    bool is_usual = random_below(&random, 4) > 0;
+    const char *value = dims[is_usual ? 0 : random_below(&random, COUNT_OF(dims))];
+    buffer_printf(
+        &text,
+        "%s{\"ph\": \"X\", \"cat\": \"cpu_op\", \"name\": \"op\", \"tid\": 1, \"ts\": %d, \"dur\": 1, "
+        "\"args\": {\"External id\": 1, \"Input type\": [\"float\"], \"%s\": %s, \"Ev Idx\": 1}}",
+        i ? ", " : "", i + 1, keys[is_usual ? 0 : random_below(&random, 2)], value);
+  }
+  buffer_add(&text, "]}");
+  Digest wanted = digest_by_jansson(keep((char *)buffer_text(&text)));
+  Digest got = digest_by_scanner(buffer_slice(&text), matcher_named(NULL), 1, 50000, false);
+  cr_assert(agrees(&got, &wanted));
 }
 
 Test(threaded_scanner, concatenated_traces_stay_apart) {
