@@ -17,8 +17,9 @@ LAYOUTS = {
 }
 COMMANDS = [
     "--by shape", "--columns all", "stacks", "stacks --by op", "steps", "gpu", "kernels", "memory",
-    "roofline", "ranks", "events",
+    "roofline", "ranks", "events", "path", "gaps", "whatif --scale gemm=0.5", "report",
 ]  # fmt: skip
+COMPARISONS = ["diff", "gate"]
 
 
 def build_peer(folder: Path, name: str, command: list[str]) -> bool:
@@ -55,6 +56,7 @@ def compare_interfaces(folder: Path, rounds: int) -> None:
     inflate = "igzip" if shutil.which("igzip") else "gzip"
     pairs = [
         ("gzip", "tracecsv ops.json.gz", f"{inflate} -t ops.json.gz"),
+        ("zstd", "tracecsv ops.json.zst", "zstd -t ops.json.zst"),
         ("pipe", "cat ops.json | tracecsv", "cat ops.json | wc -l"),
         ("folder of 200 gzipped traces", "tracecsv folder", f"cat folder/* | {inflate} -t"),
         ("one bad name in 10,000 events", "tracecsv damaged.json", "tracecsv ops.json"),
@@ -74,14 +76,16 @@ def compare_interfaces(folder: Path, rounds: int) -> None:
 
 
 def compare_commands(folder: Path, rounds: int) -> None:
-    rows = [[f"`{command}`"] for command in COMMANDS]
+    rows = [[f"`{command}`"] for command in COMMANDS] + [[f"`{command}` of two"] for command in COMPARISONS]
     for file in ("ops.json", "stacks.json"):
         size = (folder / file).stat().st_size
-        commands = [command for command in COMMANDS if command != "memory" or file == "stacks.json"]
-        plain, *results = race([f"tracecsv {command} {file}" for command in ["", *commands]], folder, rounds)
-        timings = dict(zip(commands, results, strict=True))
-        for row, command in zip(rows, COMMANDS, strict=True):
-            ours = timings.get(command)
+        lines = [f"{command} {file}" for command in COMMANDS]
+        lines += [f"{command} {file} {file}" for command in COMPARISONS]
+        possible = [line for line in lines if line != "memory ops.json"]
+        plain, *results = race([f"tracecsv {line}" for line in [file, *possible]], folder, rounds)
+        timings = dict(zip(possible, results, strict=True))
+        for row, line in zip(rows, lines, strict=True):
+            ours = timings.get(line)
             row.append(f"{ours.seconds / plain.seconds:.1f}x, {ours.peak_bytes / size:.0%}" if ours else "")
     print_table(
         "Each command: time against plain timings, and memory", ["command", "ops", "with stacks"], rows
@@ -89,3 +93,12 @@ def compare_commands(folder: Path, rounds: int) -> None:
     written = subprocess.run("tracecsv events ops.json | wc -c", shell=True, cwd=folder, capture_output=True)
     seconds = race(["tracecsv events ops.json"], folder, rounds)[0].seconds
     print(f"\nevents writes {int(written.stdout) / seconds / 1e6:.0f} MB of CSV a second.")
+
+
+def compare_threads(folder: Path, rounds: int) -> None:
+    rows = []
+    for command in ("timings", "report", "baseline"):
+        one, two = race([f"tracecsv {command} folder --threads {count}" for count in (1, 2)], folder, rounds)
+        gain = f"{one.seconds / two.seconds:.2f}x"
+        rows.append([f"`{command}`", milliseconds(one), milliseconds(two), gain])
+    print_table("A folder of 200 gzipped traces", ["command", "one thread", "two", "gain"], rows)

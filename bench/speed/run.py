@@ -14,6 +14,7 @@ READING_PARTS = {
     "layouts": reading.compare_layouts,
     "interfaces": reading.compare_interfaces,
     "commands": reading.compare_commands,
+    "threads": reading.compare_threads,
 }
 
 
@@ -28,7 +29,7 @@ def main() -> None:
     parser.add_argument(
         "--megabytes", type=int, default=1000, help="the size of each large input (default 1000)"
     )
-    parser.add_argument("--rounds", type=int, default=7, help="the best of how many runs (default 7)")
+    parser.add_argument("--rounds", type=int, default=4, help="how many turns each program gets (default 4)")
     options = parser.parse_args()
     os.environ["PATH"] = f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"
     folder = BUILD / "bench" / f"{options.megabytes}mb"

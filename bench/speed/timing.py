@@ -25,8 +25,12 @@ def time_once(command: str, folder: Path) -> Timing:
 
 
 def race(commands: list[str], folder: Path, rounds: int) -> list[Timing]:
-    """Each command's best time. They take turns, so that a busy spell on the machine hits all alike."""
-    results = [[time_once(command, folder) for command in commands] for _ in range(rounds)]
+    """Each command's best time. They take turns, so that a busy spell on the machine hits all alike.
+
+    A turn is two runs, since a program that touches much fresh memory is slow after a pause.
+    """
+    results = [[time_once(command, folder) for command in commands for _ in range(2)] for _ in range(rounds)]
+    results = [turns[run::2] for turns in results for run in range(2)]
     return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*results, strict=True)]
 
 
