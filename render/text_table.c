@@ -24,17 +24,32 @@ typedef struct Unit {
 
 static const Unit UNITS[] = {{"_us", 1}, {"_ms", 1000}, {"_s", 1000000}};
 
-// The largest unit in which the column's greatest time still has two digits.
-static const Unit *unit_for(const Table *table, size_t column) {
-  enum { TWO_DIGITS = 10000 };
+// BLANK for a column that holds no microseconds.
+static int64_t longest_time(const Table *table, size_t column) {
   const Column *info = &table->columns.items[column];
-  const Unit *unit = UNITS;
-  for (size_t row = 0;
-       row < table->row_count && info->type == COLUMN_TIME && ends_with(info->name, UNITS->suffix); row++)
-    while (unit + 1 < UNITS + COUNT_OF(UNITS) &&
-           llabs(or_zero(table_row(table, row)[column].number)) >= TWO_DIGITS * unit[1].microseconds)
+  if (info->type != COLUMN_TIME || !ends_with(info->name, UNITS->suffix))
+    return BLANK;
+  int64_t longest = 0;
+  for (size_t row = 0; row < table->row_count; row++)
+    longest = max_i64(longest, llabs(or_zero(table_row(table, row)[column].number)));
+  return longest;
+}
+
+// Columns share the unit that suits the longest time, so that they compare at a glance. One whose times would
+// all but vanish in it keeps a smaller one.
+static void choose_units(Layout *layout, const size_t *shown, size_t count) {
+  enum { TEN_UNITS = 10000, A_TENTH = 100 }; // in thousandths
+  int64_t longest_of_all = 0;
+  for (size_t i = 0; i < count; i++)
+    longest_of_all = max_i64(longest_of_all, longest_time(layout->table, shown[i]));
+  for (size_t i = 0; i < count; i++) {
+    int64_t longest = longest_time(layout->table, shown[i]);
+    const Unit *unit = UNITS;
+    while (unit + 1 < UNITS + COUNT_OF(UNITS) && longest_of_all >= TEN_UNITS * unit[1].microseconds &&
+           (longest == 0 || longest >= A_TENTH * unit[1].microseconds))
       unit++;
-  return unit;
+    layout->units[shown[i]] = unit;
+  }
 }
 
 static const char *heading(Layout *layout, size_t column) {
@@ -71,9 +86,9 @@ static const char *cell_text(Layout *layout, size_t row, size_t column) {
 static void measure(Layout *layout, bool drops_empty) {
   const Table *table = layout->table;
   size_t count, *shown = table_shown_columns(table, &count);
+  choose_units(layout, shown, count);
   for (size_t i = 0; i < count; i++) {
     const Column *column = &table->columns.items[shown[i]];
-    layout->units[shown[i]] = unit_for(table, shown[i]);
     size_t width = 0;
     for (size_t row = 0; row < table->row_count; row++)
       width = max_size(width, text_width(cell_text(layout, row, shown[i]), SIZE_MAX, NULL));

@@ -28,8 +28,7 @@ void collectives_needs(TraceNeeds *needs) {
 
 static Operation operation_named(Finder *finder, const char *name) {
   uint32_t id = pool_intern(&finder->names, &name, sizeof name);
-  if (id == finder->operations.count)
-    vec_push(&finder->operations, operation_of(name));
+  vec_extend(&finder->operations, (size_t)id + 1, operation_of(name));
   return finder->operations.items[id];
 }
 
