@@ -1,5 +1,4 @@
 // Counts spans and device work by name: the figures of timings, diff and gate.
-#include "analyzers/reduce/awaited_backward.h"
 #include "analyzers/reduce/quiet.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/costs.h"
@@ -8,6 +7,7 @@
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/wall.h"
+#include "base/parallel.h"
 
 // An amount that a span holds itself, and its ancestors in their totals.
 typedef struct {
@@ -17,6 +17,11 @@ typedef struct {
 
 typedef Vec(Charge) Charges;
 
+// Within one trace these cannot overflow.
+typedef struct {
+  int64_t calls, self, total;
+} HostSum;
+
 typedef struct {
   RowFinder *finder;
   const Trace *trace;
@@ -25,6 +30,7 @@ typedef struct {
   const Launches *launches;
   const Nesting *nesting;
   uint32_t *row_of_span; // NONE for a span that is not selected
+  HostSum *host_sums;    // by row
   Charges charges;       // those that are in no total yet
   QuietCounter *quiet;   // or NULL
   bool is_by_phase, has_device_memory;
@@ -53,22 +59,52 @@ static inline void count_call(Counter *counter, uint32_t position, Figure total,
     vec_push(&row->durations, duration);
 }
 
-static void count_host(Counter *counter) {
+static void find_host_rows(Counter *counter) {
+  RowFinder *finder = counter->finder;
   const Events *host = &counter->trace->host;
-  const Nesting nesting = *counter->nesting;
-  int64_t total = 0;
-  for (uint32_t span = 0; span < host->count; span++) {
-    uint32_t row = nesting.is_folded[span] ? counter->row_of_span[nesting.parent[span]]
-                   : is_selected(counter->selection->spans, span)
-                       ? span_row(counter, subject_of_span(counter->finder, span))
-                       : NONE;
-    counter->row_of_span[span] = row;
-    if (row == NONE)
+  const uint32_t count = (uint32_t)host->count, *name = host->name;
+  const uint8_t *kind = host->kind;
+  const bool *is_folded = counter->nesting->is_folded, *selected = counter->selection->spans;
+  const bool goes_by_name = !finder->varies && !selected;
+  uint32_t *rows = counter->row_of_span;
+  for (uint32_t span = 0; span < count; span++) {
+    uint32_t row = goes_by_name ? row_finder_recall(finder, 0, name[span] * KIND_COUNT + kind[span]) : NONE;
+    if (is_folded[span])
+      row = rows[counter->nesting->parent[span]];
+    else if (row == NONE && is_selected(selected, span))
+      row = span_row(counter, subject_of_span(finder, span));
+    rows[span] = row;
+  }
+  for (uint32_t span = 0; span < count && counter->details & WITH_DURATIONS; span++)
+    if (rows[span] != NONE && !is_folded[span])
+      vec_push(&row_finder_row(finder, rows[span])->durations, host->duration[span]);
+}
+
+// It leaves the breakdown alone, so that the rest can be counted meanwhile.
+static void sum_host(const Counter *counter) {
+  const int64_t *self = counter->nesting->self, *duration = counter->trace->host.duration;
+  const bool *is_folded = counter->nesting->is_folded;
+  const uint32_t *rows = counter->row_of_span;
+  HostSum *sums = counter->host_sums;
+  for (size_t span = 0, count = counter->trace->host.count; span < count; span++) {
+    if (rows[span] == NONE)
       continue;
-    add_recorded(&figures_of(counter, row)[FIGURE_SELF_CPU], nesting.self[span]);
-    total += nesting.self[span];
-    if (!nesting.is_folded[span])
-      count_call(counter, row, FIGURE_CPU_TOTAL, host->duration[span]);
+    HostSum *sum = &sums[rows[span]];
+    int64_t calls = !is_folded[span];
+    *sum = (HostSum){sum->calls + calls, sum->self + self[span], sum->total + calls * duration[span]};
+  }
+}
+
+static void add_host_sums(Counter *counter, size_t row_count) {
+  int64_t total = 0;
+  for (uint32_t row = 0; row < row_count; row++) {
+    HostSum sum = counter->host_sums[row];
+    if (sum.calls == 0)
+      continue;
+    add_recorded(&figures_of(counter, row)[FIGURE_CALLS], sum.calls * COUNT_UNIT);
+    add_recorded(&figures_of(counter, row)[FIGURE_SELF_CPU], sum.self);
+    add_recorded(&figures_of(counter, row)[FIGURE_CPU_TOTAL], sum.total);
+    total += sum.self;
   }
   counter->finder->breakdown->totals.self_cpu = total;
 }
@@ -291,6 +327,17 @@ static void mark_recorded(const Counter *counter) {
   }
 }
 
+static void count_host_or_rest(void *counter, size_t task) {
+  if (task == 1) {
+    sum_host(counter);
+    return;
+  }
+  count_other(counter);
+  count_device(counter);
+  for (int on_device = 0; on_device <= 1 && ((Counter *)counter)->details & WITH_MEMORY; on_device++)
+    count_memory(counter, on_device);
+}
+
 bool count_events(RowFinder *finder, Error *error) {
   (void)error;
   Timeline *timeline = finder->timeline;
@@ -301,18 +348,18 @@ bool count_events(RowFinder *finder, Error *error) {
   counter.nesting = timeline_nesting(timeline);
   counter.selection = timeline_selection(timeline);
   counter.row_of_span = NEW_ARRAY(uint32_t, counter.trace->host.count);
-  count_host(&counter);
-  count_other(&counter);
-  count_device(&counter);
-  for (int on_device = 0; on_device <= 1 && counter.details & WITH_MEMORY; on_device++)
-    count_memory(&counter, on_device);
+  find_host_rows(&counter);
+  size_t host_rows = finder->breakdown->rows.count;
+  counter.host_sums = NEW_ZEROED(HostSum, host_rows);
+  parallel_for(threads_for_rows(timeline->threads, counter.trace->host.count), 2, count_host_or_rest,
+               &counter);
+  add_host_sums(&counter, host_rows);
+  free(counter.host_sums);
   vec_free(&counter.charges);
   if (counter.details & WITH_WALL)
     count_wall(&counter);
   if (counter.details & WITH_FLOPS)
     count_flops(&counter);
-  if (counter.details & WITH_AWAITED_BACKWARD)
-    add_awaited_backward(timeline, counter.row_of_span, finder->breakdown);
   mark_recorded(&counter);
   free(counter.row_of_span);
   return true;

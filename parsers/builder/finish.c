@@ -1,5 +1,7 @@
 #include "parsers/builder/finish.h"
 
+#include "base/parallel.h"
+#include "base/range.h"
 #include "model/event_order.h"
 #include "parsers/builder/pairs.h"
 #include "parsers/builder/placing.h"
@@ -56,39 +58,78 @@ static void apply_dialect(TraceBuilder *builder) {
     refile(builder, &trace->device);
 }
 
-static void sort_tables(Trace *trace, unsigned threads) {
+typedef struct {
+  Trace *trace;
+  unsigned threads;
+} Sorting;
+
+// The host's table is most of the work, but parts of that are serial, so the others are sorted beside it.
+static void sort_tables(void *context, size_t task) {
+  const Sorting *sorting = context;
+  Trace *trace = sorting->trace;
+  size_t lanes = pool_count(&trace->threads);
+  if (task == 0) {
+    events_sort_for_nesting(&trace->host, lanes, sorting->threads);
+    return;
+  }
   Events *asides[] = {&trace->frames, &trace->memory,    &trace->failed_allocations, &trace->comm_calls,
                       &trace->syncs,  &trace->overheads, &trace->flow_starts,        &trace->flow_ends};
   for (size_t i = 0; i < COUNT_OF(asides); i++)
     if (asides[i]->count > 0)
       memset(asides[i]->kind, KIND_OTHER, asides[i]->count);
-  Events *nested[] = {&trace->host, &trace->frames, &trace->memory, &trace->comm_calls};
-  for (size_t i = 0; i < COUNT_OF(nested); i++)
-    events_sort_for_nesting(nested[i], pool_count(&trace->threads), threads);
   Events *timed[] = {&trace->device, &trace->other, &trace->failed_allocations, &trace->syncs,
                      &trace->overheads};
   for (size_t i = 0; i < COUNT_OF(timed); i++)
-    events_sort_by_start(timed[i], pool_count(&trace->threads), threads);
+    events_sort_by_start(timed[i], lanes, sorting->threads);
+  Events *nested[] = {&trace->frames, &trace->memory, &trace->comm_calls};
+  for (size_t i = 0; i < COUNT_OF(nested); i++)
+    events_sort_for_nesting(nested[i], lanes, sorting->threads);
+}
+
+// A stretch of one table's rows, and what they come to.
+typedef struct {
+  const Events *events;
+  size_t first_row, end_row;
+  bool is_host, is_device;
+  Range extent;
+  int64_t total; // of the durations; it stops just above TIME_LIMIT
+} Stretch;
+
+static void measure_stretch(void *stretches, size_t index) {
+  Stretch stretch = ((Stretch *)stretches)[index];
+  const Events *events = stretch.events;
+  for (size_t row = stretch.first_row; row < stretch.end_row && stretch.total <= TIME_LIMIT; row++) {
+    assert(events->duration[row] >= 0 && events->kind[row] < KIND_COUNT);
+    assert(kind_is_device(events->kind[row]) == stretch.is_device);
+    assert(row == 0 || events->start[row - 1] <= events->start[row] ||
+           (stretch.is_host && events->thread[row - 1] < events->thread[row]));
+    stretch.extent.first = min_i64(stretch.extent.first, events->start[row]);
+    stretch.extent.last = max_i64(stretch.extent.last, events_end(events, row));
+    stretch.total += events->duration[row];
+  }
+  ((Stretch *)stretches)[index] = stretch;
 }
 
 // With their total under the limit, no sum of durations within one trace can overflow.
-static bool measure(Trace *trace, Error *error) {
+static bool measure(Trace *trace, unsigned threads, Error *error) {
+  enum { STRETCH_ROWS = 1 << 16 };
   const Events *tables[] = {&trace->host, &trace->device, &trace->other};
+  Vec(Stretch) stretches = {0};
+  for (size_t i = 0; i < COUNT_OF(tables); i++)
+    for (size_t row = 0; row < tables[i]->count; row += STRETCH_ROWS)
+      vec_push(&stretches, (Stretch){tables[i], row, min_size(row + STRETCH_ROWS, tables[i]->count),
+                                     tables[i] == &trace->host, tables[i] == &trace->device,
+                                     .extent = {INT64_MAX, INT64_MIN}});
+  parallel_for(threads, stretches.count, measure_stretch, stretches.items);
   int64_t start = INT64_MAX, end = INT64_MIN, total = 0;
-  for (size_t i = 0; i < COUNT_OF(tables); i++) {
-    const Events *events = tables[i];
-    for (size_t row = 0; row < events->count; row++) {
-      assert(events->duration[row] >= 0 && events->kind[row] < KIND_COUNT);
-      assert(kind_is_device(events->kind[row]) == (events == &trace->device));
-      assert(row == 0 || events->start[row - 1] <= events->start[row] ||
-             (events == &trace->host && events->thread[row - 1] < events->thread[row]));
-      start = min_i64(start, events->start[row]);
-      end = max_i64(end, events_end(events, row));
-      total += events->duration[row];
-      if (total > TIME_LIMIT)
-        return fail(error, "the events' durations add up to over 70 years; dur must be in microseconds");
-    }
+  vec_each (stretch, &stretches) {
+    start = min_i64(start, stretch->extent.first);
+    end = max_i64(end, stretch->extent.last);
+    add_to(&total, stretch->total);
   }
+  vec_free(&stretches);
+  if (total > TIME_LIMIT)
+    return fail(error, "the events' durations add up to over 70 years; dur must be in microseconds");
   bool is_snapshot = !trace_has_work(trace) || trace->memory.args[ARG_HOLDER];
   for (size_t row = 0; is_snapshot && row < trace->memory.count; row++) {
     start = min_i64(start, trace->memory.start[row]);
@@ -123,8 +164,9 @@ static bool give(TraceBuilder *builder, Error *error) {
     events_trim(&trace->tables[i]);
   }
   size_copies(builder);
-  sort_tables(trace, recipient->threads);
-  return measure(trace, error) && recipient->take_trace(recipient->context, trace, error);
+  unsigned threads = threads_for_rows(recipient->threads, trace->host.count + trace->device.count);
+  parallel_for(threads, 2, sort_tables, &(Sorting){trace, recipient->threads});
+  return measure(trace, threads, error) && recipient->take_trace(recipient->context, trace, error);
 }
 
 static void swap_events(Trace *a, Trace *b) {
