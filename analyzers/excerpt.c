@@ -113,19 +113,18 @@ static void copy_syncs_of_calls(Trace *copy, const Trace *trace) {
 static void shorten_emptied_spans(Trace *copy, Timeline *timeline, const Periods *periods) {
   const Events *host = &timeline->trace->host;
   const bool *selected = timeline_selection(timeline)->spans;
-  const uint32_t *parent = timeline_nesting(timeline)->parent;
-  bool *is_emptied = NEW_ZEROED(bool, host->count);
+  size_t next_left_out = SIZE_MAX;
   for (size_t row = host->count, kept = copy->host.count; selected && row-- > 0;) {
-    if (parent[row] != NONE)
-      is_emptied[parent[row]] |= is_emptied[row] || !selected[row];
+    next_left_out = selected[row] ? next_left_out : row;
     kept -= selected[row];
-    size_t period =
-        selected[row] && is_emptied[row] ? count_ending_before(periods, host->start[row]) : SIZE_MAX;
+    if (!selected[row] || next_left_out == SIZE_MAX || host->thread[next_left_out] != host->thread[row] ||
+        host->start[next_left_out] >= events_end(host, row))
+      continue;
+    size_t period = count_ending_before(periods, host->start[row]);
     if (period < periods->count)
       copy->host.duration[kept] =
           min_i64(host->duration[row], periods->items[period].last - host->start[row]);
   }
-  free(is_emptied);
 }
 
 void excerpt_of_timeline(Timeline *timeline, Trace *copy) {

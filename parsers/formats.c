@@ -56,7 +56,10 @@ static bool choose_reader(Source *source, size_t look, bool may_guess, InputForm
     if (reader->confirms && !source_make_seekable(source, error))
       return false;
     if (!reader->confirms || reader->confirms(source))
-      *format = (InputFormat){.reader = reader, .type = reader->type, .is_baseline = is_baseline};
+      *format = (InputFormat){.reader = reader,
+                              .type = reader->type,
+                              .is_baseline = is_baseline,
+                              .is_summary = reader->read_trace == summary_file_read};
   }
   return true;
 }

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
   const Reader *reader;
   InputType type;
-  bool is_baseline;
+  bool is_baseline, is_summary;
   bool is_other_json; // set on failure: JSON of a known kind that is no trace
 } InputFormat;
 

@@ -8,38 +8,40 @@ typedef struct {
   Answer *answer;
   Query query;
   size_t input_count;
+  const char *baseline, *budget;
 } Question;
 
 // Each is asked of the whole trace and for each step.
 static const Question SUMS[] = {
-    {answer_timings, {0}, 1},
-    {answer_timings, {.by = "shape"}, 1},
-    {answer_stacks, {0}, 1},
-    {answer_stacks, {.by = "module"}, 1},
-    {answer_stacks, {.by = "function"}, 1},
-    {answer_stacks, {.by = "annotation"}, 1},
-    {answer_kernels, {0}, 1},
-    {answer_kernels, {.by = "class"}, 1},
-    {answer_roofline, {0}, 1},
+    {answer_timings, {0}, .input_count = 1},
+    {answer_timings, {.by = "shape"}, .input_count = 1},
+    {answer_stacks, {0}, .input_count = 1},
+    {answer_stacks, {.by = "module"}, .input_count = 1},
+    {answer_stacks, {.by = "function"}, .input_count = 1},
+    {answer_stacks, {.by = "annotation"}, .input_count = 1},
+    {answer_kernels, {0}, .input_count = 1},
+    {answer_kernels, {.by = "class"}, .input_count = 1},
+    {answer_roofline, {0}, .input_count = 1},
 };
 
 static const Question OTHERS[] = {
-    {answer_steps, {.columns = "all"}, 1},
-    {answer_gpu, {0}, 1},
-    {answer_memory, {0}, 1},
-    {answer_ranks, {0}, 1},
-    {answer_path, {0}, 1},
-    {answer_gaps, {0}, 1},
-    {answer_whatif, {0}, 1},
-    {answer_report, {0}, 1},
-    {answer_baseline, {0}, 1},
-    {answer_gate, {0}, 2},
-    {answer_diff, {0}, 2},
-    {answer_diff, {.by = "kernel"}, 2},
-    {answer_diff, {.by = "class"}, 2},
-    {answer_diff, {.by = "rank"}, 2},
-    {answer_diff, {.by = "module"}, 2},
-    {answer_diff, {.by = "annotation"}, 2},
+    {answer_steps, {.columns = "all"}, .input_count = 1},
+    {answer_gpu, {0}, .input_count = 1},
+    {answer_memory, {0}, .input_count = 1},
+    {answer_ranks, {0}, .input_count = 1},
+    {answer_path, {0}, .input_count = 1},
+    {answer_gaps, {0}, .input_count = 1},
+    {answer_whatif, {0}, .input_count = 1},
+    {answer_report, {0}, .input_count = 1},
+    {answer_report, {0}, .input_count = 1, .baseline = "baseline"},
+    {answer_baseline, {0}, .input_count = 1},
+    {answer_gate, {0}, .input_count = 2},
+    {answer_diff, {0}, .input_count = 2},
+    {answer_diff, {.by = "kernel"}, .input_count = 2},
+    {answer_diff, {.by = "class"}, .input_count = 2},
+    {answer_diff, {.by = "rank"}, .input_count = 2},
+    {answer_diff, {.by = "module"}, .input_count = 2},
+    {answer_diff, {.by = "annotation"}, .input_count = 2},
 };
 
 static Scope *find_scope(Scopes *scopes, Scope wanted) {
@@ -87,14 +89,15 @@ static void take_note(void *context, const Consumer *consumer) {
 }
 
 // False, with the reason, if the command refused the question.
-static bool rehearse(Catalog *catalog, Question question, const char *baseline_path, Error *error) {
+static bool rehearse(Catalog *catalog, Question question, Error *error) {
   Listener listener = {catalog, false};
   Request request = {.command = "reduce",
                      .inputs = {(const char *[]){"first", "second"}, question.input_count, 0},
                      .threads = 1,
                      .query = question.query,
                      .timeline.steady_steps_only = question.query.per_step,
-                     .baseline_path = baseline_path,
+                     .baseline_path = question.baseline,
+                     .budgets = {&question.budget, question.budget != NULL, 0},
                      .rehearsal = &(Rehearsal){take_note, &listener}};
   Result result = {0};
   question.answer(&request, &result, error);
@@ -105,24 +108,27 @@ static bool rehearse(Catalog *catalog, Question question, const char *baseline_p
 static bool rehearse_sum(Catalog *catalog, Question question, Error *error) {
   Question for_each_step = question;
   for_each_step.query.per_step = true;
-  return rehearse(catalog, question, NULL, error) && rehearse(catalog, for_each_step, NULL, error);
+  return rehearse(catalog, question, error) && rehearse(catalog, for_each_step, error);
 }
 
 // timings must take the keys. The other commands take part where they can.
 static bool add_users_keys(Catalog *catalog, Query query, Error *error) {
   Error ignored;
-  rehearse_sum(catalog, (Question){answer_stacks, query, 1}, &ignored);
-  rehearse_sum(catalog, (Question){answer_kernels, query, 1}, &ignored);
-  rehearse(catalog, (Question){answer_diff, query, 2}, NULL, &ignored);
-  return rehearse_sum(catalog, (Question){answer_timings, query, 1}, error);
+  rehearse_sum(catalog, (Question){answer_stacks, query, .input_count = 1}, &ignored);
+  rehearse_sum(catalog, (Question){answer_kernels, query, .input_count = 1}, &ignored);
+  rehearse(catalog, (Question){answer_diff, query, .input_count = 2}, &ignored);
+  const char *budgets[] = {"op.calls<=0", "op.calls<=1", "op.wall_us<=1"};
+  for (size_t i = 0; i < COUNT_OF(budgets) && list_holds(query.by, DIMENSIONS[BY_STEP].word); i++)
+    rehearse(catalog, (Question){answer_gate, .input_count = 1, .budget = budgets[i]}, &ignored);
+  return rehearse_sum(catalog, (Question){answer_timings, query, .input_count = 1}, error);
 }
 
 bool catalog_init(Catalog *catalog, const Request *request, Error *error) {
-  bool succeeded = rehearse(catalog, (Question){answer_report, {0}, 1}, "baseline", error);
+  bool succeeded = true;
   for (size_t i = 0; i < COUNT_OF(SUMS); i++)
     succeeded = succeeded && rehearse_sum(catalog, SUMS[i], error);
   for (size_t i = 0; i < COUNT_OF(OTHERS); i++)
-    succeeded = succeeded && rehearse(catalog, OTHERS[i], NULL, error);
+    succeeded = succeeded && rehearse(catalog, OTHERS[i], error);
   Query own = {.by = request->query.by, .columns = request->query.columns};
   return succeeded && add_users_keys(catalog, own, error);
 }

@@ -62,7 +62,9 @@ static bool compare(Compared sides[2], const Request *request, Report *report, E
     if (request->compares_wholes)
       sides[side].summarizer.baseline_refusal =
           "--whole needs traces or tables, since a baseline file keeps only its steps";
-    plan_side(&views, sides[side].summarizer.intake.inputs.inputs.count > 1, &sides[side].summarizer.plan);
+    const InputList *list = &sides[side].summarizer.intake.inputs;
+    plan_side(&views, list->inputs.count > 1 || list->inputs.items[0].format.is_summary,
+              &sides[side].summarizer.plan);
   }
   if (!compared_read(sides, 2, request, error))
     return false;

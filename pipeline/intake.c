@@ -7,7 +7,8 @@
 
 bool intake_list(Intake *intake, const Strings *paths, const Request *request, Error *error) {
   if (request->rehearsal) {
-    vec_push(&intake->inputs.inputs, (Input){.label = "", .format = {.type = INPUT_TRACE}});
+    vec_push(&intake->inputs.inputs,
+             (Input){.label = "", .format = {.type = INPUT_TRACE, .is_summary = true}});
     return true;
   }
   vec_each (path, paths)

@@ -62,13 +62,15 @@ static bool run_nsys(const Scratch *scratch, Error *error) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, scratch->log.items, O_WRONLY | O_CREAT, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
   pid_t child;
-  int status = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
+  int status = 0, failure = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (status != 0)
-    return fail(error, "this is an Nsight Systems report, and nsys %s; run " ADVICE,
-                status == ENOENT ? "is not on the PATH" : "cannot be started");
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+  while (failure == 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
     continue;
+  enum { NOT_FOUND = 127 }; // how glibc before 2.24 tells
+  failure = WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND ? ENOENT : failure;
+  if (failure != 0)
+    return fail(error, "this is an Nsight Systems report, and nsys %s; run " ADVICE,
+                failure == ENOENT ? "is not on the PATH" : "cannot be started");
   return (status == 0 && access(scratch->database.items, R_OK) == 0) ||
          fail_with_log(scratch->log.items, error);
 }

@@ -134,6 +134,8 @@ Test(failures, a_full_disk_is_an_error_and_a_closed_pipe_is_not) {
 }
 
 Test(failures, running_out_of_memory_is_a_clear_error, .disabled = IS_SANITIZED) {
+  if (getenv("QEMU_LD_PREFIX")) // the emulator alone needs more than this limit
+    return;
   REFUSES("out of memory",
           "(echo '['; yes '{\"ph\":\"X\",\"ts\":1,\"dur\":1},') | (ulimit -v 150000; tracecsv -o out.csv)");
   expect_text(OUTPUT("ls"), "");

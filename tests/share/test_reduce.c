@@ -71,6 +71,8 @@ Test(reduce, keys_and_columns_are_added_on_request) {
   REFUSES("give the same --by and --columns", "tracecsv plain.summary %s", options);
   reduce("$DATA/real/streams", "in", options);
   expect_same(text_of("timings %s", options));
+  expect_same("gate --budget 'aten::mm.calls<=1' --budget 'aten::bmm.calls<=0'");
+  expect_code(run("tracecsv gate summaries/in --budget 'aten::sum.calls<=1'"), 1, "aten::sum");
 }
 
 Test(reduce, filters_apply_when_it_is_made) {
