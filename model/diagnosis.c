@@ -23,7 +23,26 @@ int64_t diagnosis_step_mean(const Diagnosis *diagnosis, StepColumn column) {
   return scaled(table_sum(steps, column), 1, (int64_t)steps->row_count);
 }
 
+int64_t diagnosis_straggler(const Diagnosis *diagnosis) {
+  const Table *findings = &diagnosis->findings.sections[0].table, *ranks = &diagnosis->parts[PART_RANKS];
+  bool is_found = false;
+  for (size_t row = 0; row < findings->row_count; row++)
+    is_found |= strcmp(table_row(findings, row)[FINDING_ID].text, STRAGGLER_ID) == 0;
+  int64_t rank = BLANK, largest_share = 0;
+  for (size_t row = 0; row < ranks->row_count && is_found; row++) {
+    if (table_row(ranks, row)[RANKS_STRAGGLER].number > largest_share) {
+      largest_share = table_row(ranks, row)[RANKS_STRAGGLER].number;
+      rank = table_row(ranks, row)[RANKS_RANK].number;
+    }
+  }
+  return rank;
+}
+
 void diagnosis_free(Diagnosis *diagnosis) {
+  vec_each (sample, &diagnosis->samples)
+    table_free(&sample->spans);
+  vec_free(&diagnosis->samples);
+  pool_free(&diagnosis->warnings);
   vec_free(&diagnosis->subject);
   vec_free(&diagnosis->device_name);
   for (Part part = 0; part < PART_COUNT; part++)

@@ -1,6 +1,7 @@
 #include "model/records.h"
 
 #include "model/advice.h"
+#include "model/sample.h"
 
 const Column STEP_COLUMNS[STEP_COLUMN_COUNT] = {
     {"rank", COLUMN_INTEGER, SHOWN},
@@ -81,4 +82,7 @@ const RecordLayout RECORD_LAYOUTS[RECORD_TYPE_COUNT] = {
     {"gaps", GAP_COLUMNS, COUNT_OF(GAP_COLUMNS)},
     {"forecasts", FORECAST_COLUMNS, COUNT_OF(FORECAST_COLUMNS)},
     {"culprits", CULPRIT_COLUMNS, COUNT_OF(CULPRIT_COLUMNS)},
+    {"samples", SAMPLE_COLUMNS, COUNT_OF(SAMPLE_COLUMNS)},
+    {"spans", SPAN_COLUMNS, COUNT_OF(SPAN_COLUMNS)},
+    {"outlines", LEVEL_COLUMNS, COUNT_OF(LEVEL_COLUMNS)},
 };

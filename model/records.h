@@ -13,6 +13,9 @@ typedef enum {
   RECORDS_OF_GAPS,    // model/advice.h has the columns of these three
   RECORDS_OF_FORECASTS,
   RECORDS_OF_CULPRITS, // only beside forecasts
+  RECORDS_OF_SAMPLES,  // model/sample.h has the columns of these two
+  RECORDS_OF_SPANS,    // only beside samples
+  RECORDS_OF_OUTLINES, // the levels of memory, thinned to what a chart shows
   RECORD_TYPE_COUNT
 } RecordType;
 

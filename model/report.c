@@ -1,7 +1,6 @@
 #include "model/report.h"
 
 #include <assert.h>
-#include <stdio.h>
 
 Table *report_add_section(Report *report, const char *key, const char *title, const Column *columns,
                           size_t column_count) {
@@ -20,14 +19,21 @@ void report_free(Report *report) {
 }
 
 void add_duration(Buffer *out, double nanoseconds) {
-  char digits[NUMBER_TEXT_SIZE];
-  snprintf(digits, sizeof digits, "%.1f", fabs(nanoseconds) / 1000);
-  buffer_add(out, nanoseconds <= -50 ? "-" : "");
-  for (size_t i = 0, whole = strcspn(digits, "."); digits[i]; i++) {
-    vec_push(out, digits[i]);
-    buffer_add(out, i + 1 < whole && (whole - i - 1) % 3 == 0 ? "," : "");
-  }
-  buffer_add(out, " us");
+  // Each unit ends where rounding would give a fourth digit before the point.
+  static const struct {
+    double limit, size;
+    int decimals;
+    const char *name;
+  } UNITS[] = {{999.5, 1, 0, "ns"},
+               {999.95e3, 1e3, 1, "us"},
+               {99.995e6, 1e6, 2, "ms"},
+               {999.95e6, 1e6, 1, "ms"},
+               {INFINITY, 1e9, 2, "s"}};
+  size_t unit = 0;
+  while (unit + 1 < COUNT_OF(UNITS) && fabs(nanoseconds) >= UNITS[unit].limit)
+    unit++;
+  buffer_printf(out, "%s%.*f %s", nanoseconds < -0.5 ? "-" : "", UNITS[unit].decimals,
+                fabs(nanoseconds) / UNITS[unit].size, UNITS[unit].name);
 }
 
 void add_byte_count(Buffer *out, double bytes) {

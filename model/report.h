@@ -25,7 +25,7 @@ Table *report_add_section(Report *report, const char *key, const char *title, co
                           size_t column_count);
 void report_free(Report *report);
 
-// For sentences: 20,071.7 us; 1.25 GB.
+// For sentences: 50.0 us, 20.07 ms or 1.25 s; 1.2 GiB.
 void add_duration(Buffer *out, double nanoseconds);
 void add_byte_count(Buffer *out, double bytes);
 // A name short enough for a sentence.

@@ -1,5 +1,7 @@
 #include "model/summary.h"
 
+#include "model/sample.h"
+
 #include <assert.h>
 
 size_t plan_add(Plan *plan, Grouping grouping) {
@@ -68,6 +70,36 @@ static void merge_breakdown(Breakdown *into, Breakdown *from, const RowKey *give
   }
 }
 
+static int64_t communication_per_step(const Summary *summary, int64_t trace) {
+  const TraceFacts *facts = &summary->traces.items[trace];
+  return scaled(facts->communication, 1, facts->step_count);
+}
+
+static bool is_of_another_trace(void *trace, const Cell *span) {
+  return span[SPAN_TRACE].number != *(const int64_t *)trace;
+}
+
+// The first trace's sample stays, and those of the other ranks that spend the least time in collectives: a
+// straggler waits for nobody. Returns the trace whose sample should go, or BLANK.
+static int64_t find_spare_sample(const Summary *summary) {
+  const Table *spans = &summary->records[RECORDS_OF_SPANS];
+  int64_t kept[MOST_SAMPLES + 1], spare = BLANK;
+  size_t count = 0;
+  for (size_t row = 0; row < spans->row_count && count <= MOST_SAMPLES; row++) {
+    int64_t trace = table_row(spans, row)[SPAN_TRACE].number;
+    if (count > 0 && trace == kept[count - 1])
+      continue;
+    for (size_t i = 0; i < count; i++)
+      if (summary->traces.items[kept[i]].rank == summary->traces.items[trace].rank)
+        return trace;
+    if (count == 1 ||
+        (count > 1 && communication_per_step(summary, trace) >= communication_per_step(summary, spare)))
+      spare = trace;
+    kept[count++] = trace;
+  }
+  return count > MOST_SAMPLES ? spare : BLANK;
+}
+
 void summary_merge(Summary *into, Summary *from, const Origin *origin) {
   assert(into->breakdowns.count == from->breakdowns.count);
   char run[NUMBER_TEXT_SIZE];
@@ -91,6 +123,8 @@ void summary_merge(Summary *into, Summary *from, const Origin *origin) {
     facts->shapes = pool_keep(&into->texts, facts->shapes);
     vec_push(&into->traces, *facts);
   }
+  for (int64_t spare; (spare = find_spare_sample(into)) != BLANK;)
+    table_keep_rows(&into->records[RECORDS_OF_SPANS], is_of_another_trace, &spare);
   summary_free(from);
 }
 

@@ -1,6 +1,8 @@
 // tracecsv report: one summary gives all of its tables, so the input is read only once.
 #include "analyzers/findings/findings.h"
+#include "analyzers/tables/modules.h"
 #include "analyzers/tables/replay.h"
+#include "analyzers/tables/samples.h"
 #include "pipeline/compared.h"
 
 #define STACKS_BY(key) \
@@ -15,16 +17,16 @@ static const struct {
     [PART_STEPS] = {&STEPS_TABLE, .is_required = true},
     [PART_TIMINGS] = {&TIMINGS_TABLE, {.columns = "wall_us", .per_step = true}, .is_required = true},
     [PART_KERNELS] = {&KERNELS_TABLE, .query = {.per_step = true}},
+    [PART_CLASSES] = {&KERNELS_TABLE, .query = {.by = "class", .per_step = true}},
     [PART_GPUS] = {.tabulator = &GPU_TABLE},
     [PART_RANKS] = {.tabulator = &RANKS_TABLE},
     [PART_MEMORY_HOLDERS] = {.tabulator = &MEMORY_TABLE},
-    [PART_MEMORY_LEVELS] = {&MEMORY_TABLE, .query = {.as_timeline = true}},
     [PART_FUNCTION_STACKS] = {&STACKS_TABLE, STACKS_BY("function"),
                               .if_lacking = "to see your own code in the flame graph, record with "
                                             "torch.profiler.profile(with_stack=True)"},
     [PART_MODULE_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("module")},
     [PART_ANNOTATION_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("annotation")},
-    [PART_OP_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("op")},
+    [PART_OP_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("phase,op")},
     [PART_GAPS] = {&GAPS_TABLE, .query = {.by = "cause", .per_step = true}},
     [PART_PATH] = {&PATH_TABLE, {.per_step = true}, .is_required = true},
     [PART_WHATIF] = {.tabulator = &WHATIF_TABLE},
@@ -40,14 +42,15 @@ typedef struct {
 
 static bool plan_parts(Reporter *reporter, Error *error) {
   Plan *plan = &reporter->sides[AFTER].summarizer.plan;
-  for (Part part = 0; part < PART_COUNT; part++) {
+  for (Part part = 0; part <= PART_WHATIF; part++) {
     if (!PARTS[part].tabulator->plan(&PARTS[part].query, plan, error))
       return false;
     for (size_t i = reporter->first_breakdown[part]; i < plan->grouping_count; i++)
       plan->groupings[i].is_optional = !PARTS[part].is_required;
     reporter->first_breakdown[part + 1] = plan->grouping_count;
   }
-  plan->records |= RECORD_BIT(RECORDS_OF_CULPRITS);
+  plan->records |= RECORD_BIT(RECORDS_OF_CULPRITS) | RECORD_BIT(RECORDS_OF_SAMPLES) |
+                   RECORD_BIT(RECORDS_OF_SPANS) | RECORD_BIT(RECORDS_OF_OUTLINES);
   return true;
 }
 
@@ -103,6 +106,27 @@ static bool tabulate_path_by_rank(Reporter *reporter, Summary *summary, Error *e
   return PATH_TABLE.tabulate(&job, error);
 }
 
+static bool add_step_type(Diagnosis *diagnosis, const Summary *summary, Error *error) {
+  Table *types = &diagnosis->parts[PART_STEP_TYPES], type = {0};
+  Tabulation job = {&(Query){.by = "type"}, summary, NULL, &type, &diagnosis->findings.notes};
+  bool succeeded = STEPS_TABLE.tabulate(&job, error);
+  if (types->columns.count == 0)
+    table_add_columns(types, type.columns.items, type.columns.count);
+  table_copy_rows(types, &type);
+  table_free(&type);
+  add_samples(summary, &diagnosis->samples);
+  return succeeded;
+}
+
+static bool add_step_types(Reporter *reporter, const Summary *main, Error *error) {
+  const Summary *of_type = reporter->sides[AFTER].summarizer.of_type;
+  bool succeeded = add_step_type(reporter->diagnosis, main, error);
+  for (const Summary *other = of_type; other < of_type + STEP_TYPE_COUNT && succeeded; other++)
+    if (other != main && other->traces.count > 0)
+      succeeded = add_step_type(reporter->diagnosis, other, error);
+  return succeeded;
+}
+
 static bool tabulate_parts(Reporter *reporter, Error *error) {
   Diagnosis *diagnosis = reporter->diagnosis;
   Summary *summary = summarizer_main_type(&reporter->sides[AFTER].summarizer);
@@ -114,8 +138,10 @@ static bool tabulate_parts(Reporter *reporter, Error *error) {
   for (Part part = 0; part < PART_WHATIF; part++)
     if (!tabulate_part(reporter, summary, part, error))
       return false;
-  if (!tabulate_path_by_rank(reporter, summary, error))
+  if (!tabulate_path_by_rank(reporter, summary, error) || !add_step_types(reporter, summary, error))
     return false;
+  copy_records(summary, RECORDS_OF_OUTLINES, &diagnosis->parts[PART_MEMORY_LEVELS]);
+  tabulate_modules(&diagnosis->parts[PART_MODULE_STACKS], &diagnosis->parts[PART_MODULES]);
   Forecast forecast = forecast_steps(summary);
   tabulate_fixes(&forecast, &diagnosis->parts[PART_WHATIF]);
   draw_findings(diagnosis, summary, &forecast, &reporter->path_by_rank);
@@ -141,7 +167,8 @@ static void describe_inputs(Reporter *reporter) {
     buffer_printf(&diagnosis->subject, " and %zu more", paths->count - 1);
   buffer_text(&diagnosis->subject);
   notes_add_all(&diagnosis->findings.notes, &census->notes);
-  census_add_warnings(census, &diagnosis->findings.notes);
+  census_add_warnings(census, &diagnosis->warnings);
+  notes_add_all(&diagnosis->findings.notes, &diagnosis->warnings);
 }
 
 bool answer_report(const Request *request, Result *result, Error *error) {

@@ -1,140 +1,173 @@
 #include "render/bar_charts.h"
 
+#include "model/advice.h"
 #include "model/report.h"
+#include "model/results.h"
 #include "render/html.h"
 
-enum { MOST_STEPS = 16, MOST_NAMES = 8 };
+enum { MOST_NAMES = 8, MOST_CLASSES = 16, TIMINGS_WALL = TIMINGS_FIRST_FIGURE + FIGURE_WALL };
 
-static void begin_bar(Buffer *out, const char *label) {
+#define THE_REST "all the others"
+
+void add_bar_label(Buffer *out, const char *label) {
   buffer_add(out, "<span class=label>");
   add_label(out, label);
-  buffer_add(out, "</span><span class=track>");
+  buffer_add(out, "</span>");
 }
 
-static void add_segment(Buffer *out, const char *class, double from, double length, double scale) {
-  buffer_printf(out, "<i class=%s style=\"left:%.2f%%;width:%.2f%%\" title=\"", class,
+void begin_track(Buffer *out) {
+  buffer_add(out, "<span class=track>");
+}
+
+void add_segment(Buffer *out, const char *colour, double from, double length, double scale) {
+  if (length <= 0)
+    return;
+  buffer_printf(out, "<i class=%s style=\"left:%.2f%%;width:%.2f%%\" title=\"", colour,
                 css_percent(from, scale), css_percent(length, scale));
   add_duration(out, length);
   buffer_add(out, "\"></i>");
 }
 
-static void end_bar(Buffer *out, const char *sign, double time) {
+void end_track(Buffer *out, const char *sign, double time, int64_t share) {
   buffer_printf(out, "</span><span class=figure>%s", sign);
   add_duration(out, time);
+  if (share != BLANK)
+    buffer_printf(out, " <small>%.1f%%</small>", (double)share / 100);
   buffer_add(out, "</span>\n");
 }
 
-static double time_in(const Table *table, size_t row, const char *column) {
-  return (double)or_zero(table_cell(table, row, column).number);
+static void add_bar(Buffer *out, const char *label, const char *colour, double time, double scale,
+                    int64_t share) {
+  add_bar_label(out, label);
+  begin_track(out);
+  add_segment(out, colour, 0, time, scale);
+  end_track(out, "", time, share);
 }
 
-static double total_of(const Table *table, const char *column) {
-  return (double)or_zero(table_sum(table, table_find_column(table, slice_of(column))));
+static double time_in(const Table *table, size_t row, size_t column) {
+  return row < table->row_count ? (double)or_zero(table_row(table, row)[column].number) : 0;
 }
 
-static const struct {
-  const char *column, *class, *name;
-} STEP_PARTS[] = {{"compute_us", "compute", "Compute"},
-                  {"exposed_comm_us", "comm", "Exposed communication"},
-                  {"exposed_copy_us", "copy", "Exposed copies"},
-                  {"idle_us", "idle", "GPU idle"}};
+// The first rows of a table that is sorted by a column, which get a bar each, and the sum of the others.
+typedef struct {
+  size_t count;
+  double rest, whole, scale;
+} Leaders;
 
-static size_t slowest_step(const Table *steps, size_t first, size_t end) {
-  size_t slowest = first;
-  for (size_t row = first; row < end && row < steps->row_count; row++)
-    slowest = time_in(steps, row, "wall_us") > time_in(steps, slowest, "wall_us") ? row : slowest;
-  return slowest;
+static Leaders find_leaders(const Table *table, size_t column, size_t most) {
+  Leaders leaders = {.whole = (double)or_zero(table_sum(table, column))};
+  leaders.rest = leaders.whole;
+  while (leaders.count < most && time_in(table, leaders.count, column) != 0)
+    leaders.rest -= time_in(table, leaders.count++, column);
+  leaders.scale = fmax(time_in(table, 0, column), leaders.rest);
+  return leaders;
 }
 
-static void add_step(Buffer *out, const Table *steps, size_t row, double scale) {
-  int64_t rank = table_cell(steps, row, "rank").number, step = table_cell(steps, row, "step").number;
-  Buffer label = {0};
-  if (rank != BLANK)
-    buffer_printf(&label, "rank %jd, ", (intmax_t)rank);
-  if (step != BLANK)
-    buffer_printf(&label, "step %jd", (intmax_t)step);
-  buffer_add(&label, step == BLANK ? "whole trace" : "");
-  begin_bar(out, buffer_text(&label));
-  vec_free(&label);
-  double from = 0, wall = time_in(steps, row, "wall_us");
-  for (size_t i = 0; i < COUNT_OF(STEP_PARTS); i++) {
-    double length = time_in(steps, row, STEP_PARTS[i].column);
-    if (length > 0)
-      add_segment(out, STEP_PARTS[i].class, from, length, scale);
-    from += length;
-  }
-  if (from == 0) // there is no device
-    add_segment(out, "compute", 0, wall, scale);
-  end_bar(out, "", wall);
+static void add_leader(Buffer *out, Leaders leaders, const char *label, const char *colour, double time) {
+  add_bar(out, label, colour, time, leaders.scale, fixed_point(time / leaders.whole, 10000));
 }
 
-void add_step_chart(Buffer *out, const Table *steps) {
-  size_t group = (steps->row_count + MOST_STEPS - 1) / MOST_STEPS;
-  double scale = time_in(steps, slowest_step(steps, 0, steps->row_count), "wall_us");
-  buffer_add(out, "<p class=legend>");
-  for (size_t i = 0; i < COUNT_OF(STEP_PARTS); i++) {
-    double share = css_percent(total_of(steps, STEP_PARTS[i].column), total_of(steps, "wall_us"));
-    if (share > 0)
-      buffer_printf(out, "<span><i class=%s></i>%s %.1f%%</span>", STEP_PARTS[i].class, STEP_PARTS[i].name,
-                    share);
-  }
-  if (group > 1)
-    buffer_printf(out, "<span>Each bar is the slowest of %zu steps.</span>", group);
-  buffer_add(out, "</p><div class=bars>\n");
-  for (size_t first = 0; first < steps->row_count; first += group)
-    add_step(out, steps, slowest_step(steps, first, first + group), scale);
+static void end_leaders(Buffer *out, Leaders leaders) {
+  if (leaders.rest > 0)
+    add_leader(out, leaders, THE_REST, "total", leaders.rest);
   buffer_add(out, "</div>\n");
-}
-
-// How many of the first rows get a bar of their own; `rest` gets the sum of the others.
-static size_t count_named_rows(const Table *table, const char *column, double *rest) {
-  size_t count = 0;
-  *rest = total_of(table, column);
-  for (; count < min_size(table->row_count, MOST_NAMES) && time_in(table, count, column) != 0; count++)
-    *rest -= time_in(table, count, column);
-  return count;
-}
-
-static const char *name_or_rest(const Table *table, size_t row, size_t named) {
-  return row < named ? table_cell(table, row, "name").text : "all the others";
 }
 
 void add_wall_chart(Buffer *out, const Table *timings) {
-  double rest;
-  size_t named = count_named_rows(timings, "wall_us", &rest);
+  Leaders leaders = find_leaders(timings, TIMINGS_WALL, MOST_NAMES);
   buffer_add(out, "<div class=\"bars named\">\n");
-  for (size_t row = 0; row < named + (rest > 0); row++) {
-    double time = row < named ? time_in(timings, row, "wall_us") : rest;
-    begin_bar(out, name_or_rest(timings, row, named));
-    add_segment(out, row < named ? "compute" : "total", 0, time, fmax(time_in(timings, 0, "wall_us"), rest));
-    end_bar(out, "", time);
-  }
-  buffer_add(out, "</div>\n");
+  for (size_t row = 0; row < leaders.count; row++)
+    add_leader(out, leaders, table_row(timings, row)[TIMINGS_NAME].text, "compute",
+               time_in(timings, row, TIMINGS_WALL));
+  end_leaders(out, leaders);
 }
 
-static void add_total(Buffer *out, const char *label, double time, double scale) {
-  begin_bar(out, label);
-  add_segment(out, "total", 0, time, scale);
-  end_bar(out, "", time);
+void add_class_chart(Buffer *out, const Table *classes) {
+  Leaders leaders = find_leaders(classes, CLASS_ROW_TOTAL, MOST_CLASSES);
+  buffer_add(out, "<div class=\"bars named\" id=classes>\n");
+  for (size_t row = 0; row < leaders.count; row++) {
+    const char *name = table_row(classes, row)[CLASS_ROW_NAME].text;
+    KernelClass class;
+    bool is_built_in = class_find(NULL, slice_of(name), &class);
+    add_leader(out, leaders, name, class_name(NULL, is_built_in ? class : CLASS_OTHER),
+               time_in(classes, row, CLASS_ROW_TOTAL));
+  }
+  end_leaders(out, leaders);
+}
+
+static const char *colour_of_bound(const char *name) {
+  Bound bound = 0;
+  while (bound + 1 < BOUND_COUNT && compare_text(name, BOUND_NAMES[bound]) != 0)
+    bound++;
+  return BOUND_NAMES[bound];
+}
+
+void add_path_chart(Buffer *out, const Table *path) {
+  Leaders leaders = find_leaders(path, PATH_TIME, MOST_NAMES);
+  buffer_add(out, "<p class=legend>");
+  for (Bound bound = 0; bound < BOUND_COUNT; bound++) {
+    double time = 0;
+    for (size_t row = 0; row < path->row_count; row++)
+      if (compare_text(table_row(path, row)[PATH_BOUND].text, BOUND_NAMES[bound]) == 0)
+        time += time_in(path, row, PATH_TIME);
+    add_legend_share(out, BOUND_NAMES[bound], BOUND_NAMES[bound], time, leaders.whole);
+  }
+  buffer_add(out, "</p><div class=\"bars named\">\n");
+  for (size_t row = 0; row < leaders.count; row++) {
+    const Cell *part = table_row(path, row);
+    add_leader(out, leaders, part[part[PATH_SHORT_NAME].text ? PATH_SHORT_NAME : PATH_NAME].text,
+               colour_of_bound(part[PATH_BOUND].text), time_in(path, row, PATH_TIME));
+  }
+  end_leaders(out, leaders);
+}
+
+static bool gains_something(const Table *whatif, size_t row) {
+  enum { LEAST_SHARE = 10 }; // hundredths of a percent
+  return time_in(whatif, row, WHATIF_DELTA_PCT) <= -LEAST_SHARE;
+}
+
+bool add_gain_chart(Buffer *out, const Table *whatif) {
+  if (!gains_something(whatif, 0))
+    return false;
+  buffer_add(out, "<p class=legend>");
+  add_legend_key(out, "idle", "What remains");
+  add_legend_key(out, "faster", "Gain");
+  buffer_add(out, "</p><div class=\"bars named\" id=gains>\n");
+  for (size_t row = 0; gains_something(whatif, row); row++) {
+    const Cell *change = table_row(whatif, row);
+    double before = time_in(whatif, row, WHATIF_BEFORE), after = time_in(whatif, row, WHATIF_AFTER);
+    add_bar_label(out, change[WHATIF_CHANGE].text);
+    begin_track(out);
+    add_segment(out, "idle", 0, after, before);
+    add_segment(out, "faster", after, before - after, before);
+    end_track(out, "", before - after, -change[WHATIF_DELTA_PCT].number);
+  }
+  buffer_add(out, "</div>\n");
+  return true;
 }
 
 void add_waterfall(Buffer *out, const Table *diff) {
-  double changes[MOST_NAMES + 1], rest, before = total_of(diff, "before_us"), level = before, scale = before;
-  size_t named = count_named_rows(diff, "delta_us", &rest), count = named + (rest != 0);
+  Leaders leaders = find_leaders(diff, DIFF_DELTA, MOST_NAMES);
+  double changes[MOST_NAMES + 1], before = (double)or_zero(table_sum(diff, DIFF_BEFORE)), level = before,
+                                  scale = before;
+  size_t count = leaders.count + (leaders.rest != 0);
   for (size_t row = 0; row < count; row++) {
-    changes[row] = row < named ? time_in(diff, row, "delta_us") : rest;
+    changes[row] = row < leaders.count ? time_in(diff, row, DIFF_DELTA) : leaders.rest;
     scale = fmax(scale, level += changes[row]);
   }
-  buffer_add(out, "<p class=legend><span><i class=slower></i>Slower</span><span><i class=faster></i>Faster"
-                  "</span></p><div class=\"bars named\" id=waterfall>\n");
-  add_total(out, "Before", level = before, scale);
+  buffer_add(out, "<p class=legend>");
+  add_legend_key(out, "slower", "Slower");
+  add_legend_key(out, "faster", "Faster");
+  buffer_add(out, "</p><div class=\"bars named\" id=waterfall>\n");
+  add_bar(out, "Before", "total", level = before, scale, BLANK);
   for (size_t row = 0; row < count; level += changes[row++]) {
     bool is_slower = changes[row] > 0;
-    begin_bar(out, name_or_rest(diff, row, named));
+    add_bar_label(out, row < leaders.count ? table_row(diff, row)[DIFF_NAME].text : THE_REST);
+    begin_track(out);
     add_segment(out, is_slower ? "slower" : "faster", fmin(level, level + changes[row]), fabs(changes[row]),
                 scale);
-    end_bar(out, is_slower ? "+" : "", changes[row]);
+    end_track(out, is_slower ? "+" : "", changes[row], BLANK);
   }
-  add_total(out, "After", level, scale);
+  add_bar(out, "After", "total", level, scale, BLANK);
   buffer_add(out, "</div>\n");
 }

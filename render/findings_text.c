@@ -1,7 +1,21 @@
 #include "render/findings_text.h"
 
+#include "model/results.h"
 #include "render/documents.h"
 #include "render/formats.h"
+#include "render/html.h"
+
+// The tables that documents carry beside the findings.
+static const struct {
+  Part part;
+  const char *key, *title;
+} TABLES[] = {
+    {PART_WHATIF, "whatif", "What a fix would gain"},
+    {PART_STEP_TYPES, "step_types", "Step types and phases"},
+    {PART_RANKS, "ranks", "Ranks"},
+    {PART_CLASSES, "kernel_classes", "Kernel classes"},
+    {PART_MODULES, "modules", "Modules"},
+};
 
 typedef struct {
   const char *heading, *emphasis, *line_start;
@@ -35,23 +49,57 @@ static void write_findings(Output *output, const Diagnosis *diagnosis, Style sty
   buffer_add(out, count ? "\n" : "\n\n" NOTHING_FOUND "\n");
   for (size_t i = 0; i < count; i++)
     add_finding(out, diagnosis, i, style);
-  add_notes(out, &diagnosis->findings.notes, *style.emphasis ? "- " : "", style.add_text);
 }
 
 void write_text_findings(Output *output, Diagnosis *diagnosis) {
   write_findings(output, diagnosis, (Style){"", "", "   ", buffer_add_printable, write_text_report});
+  add_notes(&output->text, &diagnosis->findings.notes, "", buffer_add_printable);
+}
+
+static bool is_outer_module(void *deepest, const Cell *module) {
+  return module[MODULES_DEPTH].number <= *(const int64_t *)deepest;
+}
+
+// Keeps the rows that matter most: the outer modules, and the ranks that the others wait for.
+static void shorten(Table *table, Part part) {
+  enum { MOST_ROWS = 20, DEEPEST_MODULE = 8 };
+  if (part == PART_RANKS && table->row_count > MOST_ROWS)
+    table_sort(table, &(SortKey){RANKS_STRAGGLER, true}, 1);
+  for (int64_t depth = DEEPEST_MODULE; part == PART_MODULES && table->row_count > MOST_ROWS && depth > 1;
+       depth--)
+    table_keep_rows(table, is_outer_module, &depth);
+  table_truncate(table, MOST_ROWS);
+}
+
+static void write_short_table(Output *output, Diagnosis *diagnosis, Part part, const char *title) {
+  Table *table = &diagnosis->parts[part];
+  size_t whole = table->row_count;
+  if (whole == 0 || !diagnosis_has_time(diagnosis))
+    return;
+  shorten(table, part);
+  pick_filled_columns(table, NULL, 0);
+  buffer_printf(&output->text, "\n### %s\n\n", title);
+  write_markdown_table(output, table);
+  if (table->row_count < whole)
+    buffer_printf(&output->text, "\n%zu of %zu rows.\n", table->row_count, whole);
 }
 
 void write_markdown_findings(Output *output, Diagnosis *diagnosis) {
   write_findings(output, diagnosis,
                  (Style){"## Findings\n\n", "**", "   - ", add_markdown_text, write_markdown_report});
+  for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+    write_short_table(output, diagnosis, TABLES[i].part, TABLES[i].title);
+  add_notes(&output->text, &diagnosis->findings.notes, "- ", add_markdown_text);
 }
 
-// The gate's JSON, with the findings as one more section. `both` only borrows.
+// The gate's JSON, with the findings and the tables as more sections. `both` only borrows.
 void write_json_findings(Output *output, Diagnosis *diagnosis) {
   Report both = diagnosis->verdict;
   both.headline = diagnosis->findings.headline;
   both.notes = diagnosis->findings.notes;
   both.sections[both.section_count++] = diagnosis->findings.sections[0];
+  for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+    both.sections[both.section_count++] =
+        (Section){.key = TABLES[i].key, .table = diagnosis->parts[TABLES[i].part]};
   write_json_report(output, &both);
 }

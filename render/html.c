@@ -1,5 +1,6 @@
 #include "render/html.h"
 
+#include "model/report.h"
 #include "render/formats.h"
 
 void add_element(Buffer *out, const char *opening, const char *text) {
@@ -23,29 +24,77 @@ double css_percent(double part, double whole) {
   return whole > 0 ? 100 * part / whole : 0;
 }
 
-static void pick_filled_columns(Table *table, const char *list) {
-  Error unknown_column;
-  if (list)
-    table_pick_columns(table, list, &unknown_column);
-  size_t count, *shown = table_shown_columns(table, &count);
+void add_legend_key(Buffer *out, const char *colour, const char *text) {
+  buffer_printf(out, "<span><i class=%s></i>%s</span>", colour, text);
+}
+
+void add_legend_share(Buffer *out, const char *colour, const char *text, double part, double whole) {
+  if (part > 0)
+    buffer_printf(out, "<span><i class=%s></i>%s %.1f%%</span>", colour, text, css_percent(part, whole));
+}
+
+void begin_tab(Buffer *out, const char *group, size_t position, const char *label) {
+  buffer_printf(out, "<input type=radio name=%s id=%s%zu%s><label for=%s%zu>", group, group, position,
+                position == 0 ? " checked" : "", group, position);
+  add_label(out, label);
+  buffer_add(out, "</label><div>");
+}
+
+void pick_filled_columns(Table *table, const size_t *columns, size_t count) {
+  size_t *usual = count ? NULL : table_shown_columns(table, &count);
+  const size_t *wanted = usual ? usual : columns;
   table->picked.count = 0;
   for (size_t i = 0; i < count; i++)
-    if (!table_column_is_blank(table, shown[i]))
-      vec_push(&table->picked, shown[i]);
-  free(shown);
+    if (!table_column_is_blank(table, wanted[i]))
+      vec_push(&table->picked, wanted[i]);
+  free(usual);
+}
+
+static bool counts_bytes(const Column *column) {
+  return column->type == COLUMN_INTEGER && ends_with(column->name, "bytes");
+}
+
+// A figure with a unit keeps its exact value to sort by.
+static void add_cell(Buffer *out, const Column *column, Cell cell) {
+  if (cell_is_blank(column->type, cell)) {
+    buffer_add(out, "<td>");
+  } else if (column_is_text(column->type)) {
+    buffer_add(out, column->type == COLUMN_TEXT ? "<td class=text>" : "<td>");
+    add_xml_text(out, cell.text);
+  } else if ((column->type == COLUMN_TIME || counts_bytes(column)) && cell.number != 0) {
+    buffer_printf(out, "<td data-n=%jd>", (intmax_t)cell.number);
+    (column->type == COLUMN_TIME ? add_duration : add_byte_count)(out, (double)cell.number);
+  } else {
+    buffer_add(out, "<td>");
+    add_number_cell(out, column->type == COLUMN_TIME ? COLUMN_INTEGER : column->type, cell, '.');
+    buffer_add(out, column->type == COLUMN_PERCENT ? "%" : "");
+  }
 }
 
 static void add_row(Buffer *out, const Table *table, const Cell *row) {
   buffer_add(out, "<tr>");
-  vec_each (column, &table->picked) {
-    ColumnType type = table->columns.items[*column].type;
-    buffer_add(out, type == COLUMN_TEXT ? "<td class=text>" : "<td>");
-    if (!column_is_text(type))
-      add_number_cell(out, type, row[*column], '.');
-    else if (row[*column].text)
-      add_xml_text(out, row[*column].text);
-  }
+  vec_each (column, &table->picked)
+    add_cell(out, &table->columns.items[*column], row[*column]);
   buffer_add(out, "\n");
+}
+
+// self_cpu_us is headed "self cpu", since each cell has its unit.
+static void add_header(Buffer *out, const Column *column) {
+  Buffer words = {0};
+  buffer_add(&words, column->name);
+  words.count -= ends_with(column->name, "_us")      ? strlen("_us")
+                 : ends_with(column->name, "_bytes") ? strlen("_bytes")
+                                                     : 0;
+  if (ends_with(column->name, "_pct")) {
+    words.count -= strlen("pct");
+    buffer_add(&words, "%");
+  }
+  vec_each (letter, &words)
+    if (*letter == '_')
+      *letter = ' ';
+  buffer_add(out, column->type == COLUMN_TEXT ? "<th class=text>" : "<th>");
+  add_element(out, "button", buffer_text(&words));
+  vec_free(&words);
 }
 
 // Returns how many rows fit.
@@ -90,7 +139,7 @@ static void add_download(Output *output, const Table *table, size_t row_count, c
 void write_html_table(Output *output, Table *table, HtmlTable look) {
   if (table->row_count == 0)
     return;
-  pick_filled_columns(table, look.columns);
+  pick_filled_columns(table, look.columns, look.column_count);
   Buffer *out = &output->text, rows = {0};
   size_t row_count = add_rows(&rows, table, look.most_bytes);
   buffer_printf(out, "<div class=table id=%s><div class=tools>", look.id);
@@ -99,11 +148,9 @@ void write_html_table(Output *output, Table *table, HtmlTable look) {
   if (row_count < table->row_count)
     buffer_printf(out, "<span>The first %zu of %zu rows</span>", row_count, table->row_count);
   add_download(output, table, row_count, look.id);
-  buffer_add(out, "</div><div class=scroll><table><thead><tr>");
-  vec_each (column, &table->picked) {
-    buffer_add(out, table->columns.items[*column].type == COLUMN_TEXT ? "<th class=text>" : "<th>");
-    add_element(out, "button", table->columns.items[*column].name);
-  }
+  buffer_add(out, "</div><div class=scroll tabindex=0><table><thead><tr>");
+  vec_each (column, &table->picked)
+    add_header(out, &table->columns.items[*column]);
   buffer_printf(out, "<tbody>\n%s</table></div></div>\n", buffer_text(&rows));
   vec_free(&rows);
 }

@@ -1,5 +1,5 @@
 // A Diagnosis as one HTML file that needs nothing else. Every figure is in the markup: the script only
-// sorts, filters and zooms.
+// draws the timeline, sorts, filters and zooms.
 #pragma once
 
 #include "model/diagnosis.h"

@@ -1,6 +1,7 @@
 #include "render/zooming_flames.h"
 
 #include "model/report.h"
+#include "model/results.h"
 #include "render/html.h"
 
 static void add_box(Buffer *out, const char *name, int64_t depth, double left, double wall, double whole) {
@@ -13,21 +14,19 @@ static void add_box(Buffer *out, const char *name, int64_t depth, double left, d
   buffer_add(out, "</button>\n");
 }
 
-// Returns the depth of the deepest box.
-static int64_t add_boxes(Buffer *out, const Table *stacks, double whole, double narrowest) {
-  size_t depth_column = table_find_column(stacks, slice_of("depth")),
-         wall_column = table_find_column(stacks, slice_of("wall_us"));
+// Returns the depth of the deepest box. `skipped` is 1 to do without the first row, else 0.
+static int64_t add_boxes(Buffer *out, const Table *stacks, size_t skipped, double whole, double narrowest) {
   Vec(double) next_left = {0}; // by depth
   int64_t deepest = 0;
   add_box(out, "all", 0, 0, whole, whole);
-  for (size_t row = 0; row < stacks->row_count; row++) {
-    int64_t depth = table_row(stacks, row)[depth_column].number;
-    double wall = (double)or_zero(table_row(stacks, row)[wall_column].number);
+  for (size_t row = skipped; row < stacks->row_count; row++) {
+    int64_t depth = table_row(stacks, row)[STACKS_DEPTH].number - (int64_t)skipped;
+    double wall = (double)or_zero(table_row(stacks, row)[STACKS_WALL].number);
     vec_extend(&next_left, (size_t)depth + 2, 0);
     double left = next_left.items[depth + 1] = next_left.items[depth];
     next_left.items[depth] += wall;
     if (wall >= narrowest * whole) {
-      add_box(out, table_cell(stacks, row, "frame").text, depth, left, wall, whole);
+      add_box(out, table_row(stacks, row)[STACKS_FRAME].text, depth, left, wall, whole);
       deepest = max_i64(deepest, depth);
     }
   }
@@ -35,18 +34,23 @@ static int64_t add_boxes(Buffer *out, const Table *stacks, double whole, double 
   return deepest;
 }
 
-void add_zooming_flames(Buffer *out, const Table *stacks, size_t most_bytes) {
+void add_zooming_flames(Buffer *out, const Table *stacks, size_t most_bytes, bool keeps_only_root) {
   double whole = 0, narrowest = 0.0001;
-  for (size_t row = 0; row < stacks->row_count; row++)
-    if (table_cell(stacks, row, "depth").number == 1)
-      whole += (double)or_zero(table_cell(stacks, row, "wall_us").number);
+  size_t roots = 0;
+  for (size_t row = 0; row < stacks->row_count; row++) {
+    if (table_row(stacks, row)[STACKS_DEPTH].number == 1) {
+      whole += (double)or_zero(table_row(stacks, row)[STACKS_WALL].number);
+      roots++;
+    }
+  }
+  size_t skipped = roots == 1 && !keeps_only_root;
   if (whole <= 0)
     return;
   Buffer boxes = {0};
-  int64_t deepest = add_boxes(&boxes, stacks, whole, narrowest);
+  int64_t deepest = add_boxes(&boxes, stacks, skipped, whole, narrowest);
   while (boxes.count > most_bytes) {
     boxes.count = 0;
-    deepest = add_boxes(&boxes, stacks, whole, narrowest *= 2);
+    deepest = add_boxes(&boxes, stacks, skipped, whole, narrowest *= 2);
   }
   buffer_printf(out,
                 "<div class=flames style=--rows:%jd>\n%s</div>"

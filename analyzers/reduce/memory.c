@@ -36,19 +36,44 @@ static bool is_event_selected(Recorder *recorder, uint32_t event) {
   return selection_has_moment(timeline, timeline->trace->memory.start[event], &recorder->hint);
 }
 
-static void add_levels(Recorder *recorder) {
+static void set_level(const Recorder *recorder, Cell *row, uint32_t event) {
   const Trace *trace = recorder->timeline->trace;
-  vec_each (event, &recorder->device->events) {
-    if (!is_event_selected(recorder, *event))
-      continue;
-    Cell *row = summary_add_record(recorder->summary, RECORDS_OF_LEVELS);
-    row[LEVEL_RANK].number = trace->rank;
-    row[LEVEL_DEVICE] = recorder->label;
-    row[LEVEL_TIME].number = trace->memory.start[*event] - trace->start;
-    row[LEVEL_ALLOCATED].number = recorder->allocated[*event];
-    row[LEVEL_RESERVED].number =
-        recorder->device->is_cpu ? BLANK : events_arg(&trace->memory, ARG_TOTAL_RESERVED, *event);
+  row[LEVEL_RANK].number = trace->rank;
+  row[LEVEL_DEVICE] = recorder->label;
+  row[LEVEL_TIME].number = trace->memory.start[event] - trace->start;
+  row[LEVEL_ALLOCATED].number = recorder->allocated[event];
+  row[LEVEL_RESERVED].number =
+      recorder->device->is_cpu ? BLANK : events_arg(&trace->memory, ARG_TOTAL_RESERVED, event);
+}
+
+static void add_levels(Recorder *recorder) {
+  vec_each (event, &recorder->device->events)
+    if (is_event_selected(recorder, *event))
+      set_level(recorder, summary_add_record(recorder->summary, RECORDS_OF_LEVELS), *event);
+}
+
+// Each slice of time keeps its highest levels and its last.
+static void add_outline(Recorder *recorder) {
+  enum { SLICES = 400 };
+  const int64_t *time = recorder->timeline->trace->memory.start;
+  Rows events = {0};
+  vec_each (event, &recorder->device->events)
+    if (is_event_selected(recorder, *event))
+      vec_push(&events, *event);
+  for (size_t i = 0; i < events.count;) {
+    int64_t end = time[events.items[i]] + (time[vec_last(&events)] - time[events.items[0]]) / SLICES;
+    Cell *highest = summary_add_record(recorder->summary, RECORDS_OF_OUTLINES), level[LEVEL_TRACE];
+    size_t first = i;
+    set_level(recorder, highest, events.items[i]);
+    while (++i < events.count && time[events.items[i]] <= end) {
+      set_level(recorder, level, events.items[i]);
+      for (size_t column = LEVEL_ALLOCATED; column <= LEVEL_RESERVED; column++)
+        highest[column].number = max_i64(highest[column].number, level[column].number);
+    }
+    if (i > first + 1)
+      set_level(recorder, summary_add_record(recorder->summary, RECORDS_OF_OUTLINES), events.items[i - 1]);
   }
+  vec_free(&events);
 }
 
 // aten::empty allocates for the op that called it, which is the one that a user knows.
@@ -201,4 +226,8 @@ void add_holder_records(Timeline *timeline, Summary *summary) {
 
 void add_level_records(Timeline *timeline, Summary *summary) {
   record_each_device(timeline, summary, RECORDS_OF_LEVELS, add_levels);
+}
+
+void add_outline_records(Timeline *timeline, Summary *summary) {
+  record_each_device(timeline, summary, RECORDS_OF_OUTLINES, add_outline);
 }

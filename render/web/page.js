@@ -11,7 +11,8 @@ function sortBy(header) {
   const names = new Intl.Collator("en", { numeric: true });
   const compare = (a, b) => (isText || isNaN(a - b) ? names.compare(a, b) : a - b);
   const body = header.closest("table").tBodies[0];
-  const rows = [...body.rows].map((row) => ({ row, key: row.cells[header.cellIndex].textContent.trim() }));
+  const keyOf = (cell) => cell.dataset.n ?? cell.textContent.trim().replace(/%$/, "");
+  const rows = [...body.rows].map((row) => ({ row, key: keyOf(row.cells[header.cellIndex]) }));
   rows.sort((a, b) => !a.key - !b.key || (rises ? 1 : -1) * compare(a.key, b.key));
   body.append(...rows.map(({ row }) => row));
 }
@@ -36,6 +37,20 @@ function zoomTo(chosen) {
   }
 }
 
+// With Shift, all that is inside opens or closes too.
+function toggleModule(button, withAllInside) {
+  const depthOf = (row) => Number(row.style.getPropertyValue("--depth"));
+  const chosen = button.closest("tr");
+  button.ariaExpanded = button.ariaExpanded !== "true";
+  let closedDepth = button.ariaExpanded === "true" ? Infinity : depthOf(chosen);
+  for (let row = chosen.nextElementSibling; row && depthOf(row) > depthOf(chosen); row = row.nextElementSibling) {
+    const toggle = row.querySelector("button");
+    if (toggle && withAllInside) toggle.ariaExpanded = button.ariaExpanded;
+    row.hidden = depthOf(row) > closedDepth;
+    if (!row.hidden) closedDepth = toggle?.ariaExpanded === "true" ? Infinity : depthOf(row);
+  }
+}
+
 function describe({ target }) {
   if (target.matches(".flames button")) {
     target.title = `${target.textContent}: ${target.dataset.time}`;
@@ -45,10 +60,11 @@ function describe({ target }) {
   }
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("th")) sortBy(target.closest("th"));
+document.addEventListener("click", ({ target, shiftKey }) => {
+  if (target.closest(".table th")) sortBy(target.closest("th"));
+  else if (target.matches(".tree button")) toggleModule(target, shiftKey);
   else if (target.matches(".flames button")) zoomTo(target);
 });
-document.addEventListener("input", ({ target }) => target.type === "search" && filterBy(target));
+document.addEventListener("input", ({ target }) => target.matches(".table input") && filterBy(target));
 document.addEventListener("mouseover", describe);
 document.addEventListener("focusin", describe);

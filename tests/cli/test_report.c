@@ -53,9 +53,9 @@ Test(report, spares_a_gpu_without_tensor_cores) {
 
 Test(report, comes_as_text_and_markdown) {
   expect_holds(OUTPUT("tracecsv report " BEFORE " --format table"),
-               "\n2. Attention is unfused: gain 2,238.9 us a step (11.2%)\n   Between two batched");
+               "\n2. Attention is unfused: gain 2.24 ms a step (11.2%)\n   Between two batched");
   expect_holds(OUTPUT("tracecsv report " BEFORE " -o r.md; cat r.md"),
-               "\n2. **Attention is unfused**: gain 2,238.9 us a step (11.2%)\n   - Between");
+               "\n2. **Attention is unfused**: gain 2.24 ms a step (11.2%)\n   - Between");
   expect_holds(OUTPUT("tracecsv report " AFTER " --format table"), "None of the common problems");
   REFUSES("report cannot write csv", "tracecsv report " AFTER " -o r.csv");
   REFUSES("report needs a trace", "tracecsv report " BEFORE "/table.txt");
@@ -77,8 +77,8 @@ Test(report, with_a_baseline_has_the_gates_verdict_and_a_waterfall) {
   expect_holds(page, "The largest cause is load batch");
   const char *waterfall = OUTPUT("zcat " AFTER "/*.gz | tracecsv report --baseline " BEFORE
                                  " | sed -n '/id=waterfall/,/<.div>/s/<[^>]*>/ /gp' | tr -s ' '");
-  expect_holds(waterfall, " Before 20,071.7 us \n aten::bmm -6,927.2 us \n");
-  expect_holds(waterfall, " After 2,673.7 us \n");
+  expect_holds(waterfall, " Before 20.07 ms \n aten::bmm -6.93 ms \n");
+  expect_holds(waterfall, " After 2.67 ms \n");
   expect_holds(OUTPUT("tracecsv report $DATA/runs/slow_loader --baseline " BASE " --format json"),
                "\"verdict\": \"regressed\"");
   REFUSES("compares tables", "tracecsv report " AFTER " --baseline " BEFORE "/table.txt");
@@ -88,7 +88,7 @@ Test(report, compares_without_a_verdict_what_the_gate_refuses) {
   const char *text =
       OUTPUT("zcat " AFTER "/*.gz | sed 's/NVIDIA H200/NVIDIA A100/' | tracecsv report --baseline " BEFORE
              " --format table");
-  expect_holds(text, "Wall time fell from 20,071.7 us to 2,673.7 us");
+  expect_holds(text, "Wall time fell from 20.07 ms to 2.67 ms");
   expect_holds(text, "there is no verdict");
 }
 

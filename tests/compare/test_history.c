@@ -58,7 +58,7 @@ Test(history, reads_both_versions_and_traces_and_follows_memory) {
       expect_code(run("tracecsv history $DATA/formats/baseline-1.csv $DATA/formats/baseline-2.csv "
                       "$DATA/runs/slow_loader"),
                   0, "is the last baseline");
-  expect_holds(rows, ",\"load batch (+1,");
+  expect_holds(rows, ",load batch (+1.");
   cr_expect_eq(grid_of(rows).rows, 1);
   expect_holds(OUTPUT("tracecsv history $DATA/formats/baseline-2.csv $DATA/runs/memory_leak"),
                ",peak_device_memory,1581273600,");

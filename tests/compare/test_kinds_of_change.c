@@ -44,7 +44,7 @@ Test(step_types, another_mix_is_no_change_and_one_type_hides_no_other) {
   write_trace("slower_decode", 4, "serve(4, 1200, 32)");
   expect_code(run("tracecsv baseline a -o a.csv; tracecsv gate a.csv more_prefills"), 0, "pass");
   expect_code(run("tracecsv gate a.csv slower_decode"), 1,
-              "regressed: Step time in decode steps went from 1,001.5 us to 1,201.5 us (+20.0%)");
+              "regressed: Step time in decode steps went from 1.00 ms to 1.20 ms (+20.0%)");
   expect_code(run("tracecsv gate a.csv slower_decode --step-type prefill"), 0, "pass");
   expect_text(OUTPUT("tracecsv diff a slower_decode --columns name,step_type,delta_us"),
               "name,step_type,delta_us\naten::mm,decode,200.000\naten::mm,prefill,0.000\n");
@@ -123,7 +123,7 @@ Test(baseline, gives_the_candidate_its_own_choice_of_steps) {
 Test(baseline, version_1_keeps_its_test_and_its_steps) {
   const char *checks =
       expect_code(run("tracecsv gate $DATA/formats/baseline-1.csv $DATA/runs/slow_loader --format csv"), 1,
-                  "Step time went from 5,873.4 us to 7,309.7 us (+24.5%). The largest cause is load batch");
+                  "Step time went from 5.87 ms to 7.31 ms (+24.5%). The largest cause is load batch");
   cr_expect(!strstr(checks, "step_quiet"));
   REFUSES("only the first side has steps", "zcat $DATA/runs/base/run01* | sed s/ProfilerStep/Iteration/ | "
                                            "tracecsv gate $DATA/formats/baseline-1.csv -");
@@ -159,10 +159,9 @@ Test(tables, a_shortened_one_has_no_total) {
 Test(sentence, names_the_largest_change_of_either_sign) {
   write_trace("a", 1, "op('bmm', 0, 3000) + op('copy', 3000, 200) + op('add', 3200, 300)");
   write_trace("b", 1, "op('bmm', 0, 1000) + op('copy', 1000, 1400) + op('add', 2400, 1300)");
-  expect_code(
-      run("tracecsv diff a.json b.json"), 0,
-      "(+5.71%). The largest change is in bmm (-2,000.0 us), which is outweighed by copy (+1,200.0 us), "
-      "add (+1,000.0 us).");
+  expect_code(run("tracecsv diff a.json b.json"), 0,
+              "(+5.71%). The largest change is in bmm (-2.00 ms), which is outweighed by copy (+1.20 ms), "
+              "add (+1.00 ms).");
 }
 
 Test(sentence, nets_kernels_that_took_each_others_place) {
@@ -224,8 +223,7 @@ Test(sentence, says_which_rank_is_late_and_gives_each_rank_its_own_step) {
     write_rank("a", rank, 800, 1000);
     write_rank("b", rank, rank == 2 ? 1300 : 800, 1500);
   }
-  const char *rows =
-      expect_code(run("tracecsv diff a b --by rank"), 0, "from 1,000.0 us to 1,500.0 us a step");
+  const char *rows = expect_code(run("tracecsv diff a b --by rank"), 0, "from 1.00 ms to 1.50 ms a step");
   expect_text(cell_of(rows, "1", "after_us"), "1500.000");
   expect_code(run("tracecsv gate a b"), 4, "Rank 2 is late: its own work takes 500.0 us longer");
 }

@@ -46,14 +46,14 @@ Test(findings, slow_first_launches_are_a_missing_warm_up) {
       "t.json", -1,
       "step 0 9020 1\nop 0 9005 aten::gelu\ncall:1 2 9000 cudaLaunchKernel\nkernel:1:7 9007 5 gelu\n", NULL);
   expect_text(findings("t.json"), "missing_warm_up ");
-  expect_holds(report("t.json"), "under aten::gelu (9,000.0 us)");
+  expect_holds(report("t.json"), "under aten::gelu (9.00 ms)");
 }
 
 Test(findings, slow_host_code_is_named_by_its_function) {
   write_sketch("t.json", -1,
                "step 0 5100 1\nframe 0 5000 /home/me/data.py(7): tokenize\nop 5000 100 aten::mm\n", NULL);
   expect_text(findings("t.json"), "slow_host_code ");
-  expect_holds(report("t.json"), "a step: data.py(7): tokenize (5,000.0 us)");
+  expect_holds(report("t.json"), "a step: data.py(7): tokenize (5.00 ms)");
 }
 
 Test(findings, a_copy_to_pageable_memory) {
@@ -62,7 +62,7 @@ Test(findings, a_copy_to_pageable_memory) {
                "copy:1:7 5 100000 Memcpy DtoH (Device -> Pageable)\n",
                NULL);
   expect_text(findings("t.json"), "pageable_copy ");
-  expect_holds(report("t.json"), "gain 60,093.0 us");
+  expect_holds(report("t.json"), "gain 60.09 ms");
   expect_holds(report("t.json"), "most of all in aten::to");
 }
 
@@ -74,7 +74,7 @@ Test(findings, a_gpu_that_is_behind_or_held_up_does_not_wait_for_the_host) {
                "call:2 6 5 cudaLaunchKernel\nkernel:2:7 8010 2000 k\n",
                NULL);
   expect_text(findings("held.json"), "queued_idle ");
-  expect_holds(report("held.json"), "gain 6,000.0 us");
+  expect_holds(report("held.json"), "gain 6.00 ms");
 }
 
 static const char *memory_event(const char *name, int time, int address, int bytes, int total) {
@@ -118,8 +118,8 @@ Test(findings, a_late_rank_on_cpus) {
       text_of("note 0 9000 augment\nop 9000 10 c10d::allreduce_\nworker 9020 80 gloo:all_reduce\n%s", rest),
       NULL);
   expect_text(findings("job"), "straggler ");
-  expect_holds(report("job"), "1. The others wait for rank 1: gain 8,000.0 us a step");
-  expect_holds(report("job"), "It spends 8,000.0 us a step more than the others in augment.");
+  expect_holds(report("job"), "1. The others wait for rank 1: gain 8.00 ms a step");
+  expect_holds(report("job"), "It spends 8.00 ms a step more than the others in augment.");
   cr_expect_eq(step_after("job --scale augment=0"), 200000);
   expect_text(cell_of(OUTPUT("tracecsv path job"), "augment", "path_us"), "9000.000");
   expect_holds(OUTPUT("tracecsv path job --by rank"),
