@@ -2,6 +2,7 @@
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/replay/critical_path.h"
 
+#include "analyzers/replay/host_chain.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
@@ -40,7 +41,7 @@ static inline uint32_t row_of(Counter *counter, const PathPiece *piece, uint32_t
 static void count_piece(Counter *counter, const PathPiece *piece, uint32_t step) {
   uint32_t span =
       piece->device_event == NONE ? piece->span : launch_site(counter->launches, piece->device_event);
-  while (span != NONE && counter->nesting->is_folded[span])
+  for (int i = 0; i < MOST_ANCESTORS && span != NONE && counter->nesting->is_folded[span]; i++)
     span = counter->nesting->parent[span];
   uint32_t row = row_of(counter, piece, span, step);
   int64_t *figures = row_finder_row(counter->finder, row)->figures;

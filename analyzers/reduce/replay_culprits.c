@@ -1,6 +1,7 @@
 #include "analyzers/reduce/replay_culprits.h"
 
 #include "analyzers/reduce/reducers.h"
+#include "analyzers/replay/host_chain.h"
 #include "analyzers/timeline/frame_names.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
@@ -46,28 +47,31 @@ static void tally_target(Tally *tally, const Target *target, uint32_t step) {
   tally->last_step = step;
 }
 
-// Users know a runtime call or a kernel by the op that they called: aten::item, not cudaStreamSynchronize.
-static uint32_t name_of(Timeline *timeline, Fix fix, const Target *target) {
-  const Trace *trace = timeline->trace;
+// Users know a runtime call or an inner op by the op that they called: aten::item, not cudaStreamSynchronize.
+static uint32_t called_op(Timeline *timeline, uint32_t span) {
+  const Events *host = &timeline->trace->host;
   const uint32_t *parent = timeline_nesting(timeline)->parent;
-  uint32_t span = target->span;
-  if (target->holder)
-    return target->holder;
-  if (target->device_event != NONE) {
-    span = timeline_launches(timeline)->owner[target->device_event];
-    return span != NONE && trace->host.kind[span] == KIND_OP && fix != FIX_COMMUNICATION
-               ? trace->host.name[span]
-               : trace->device.name[target->device_event];
+  for (int i = 0; i < MOST_ANCESTORS && parent[span] != NONE; i++, span = parent[span]) {
+    uint32_t name = host->name[parent[span]];
+    if (host->kind[parent[span]] == KIND_ANNOTATION || timeline_names(timeline)->is_step[name] ||
+        (host->kind[span] != KIND_RUNTIME && !starts_with(trace_text(timeline->trace, name), "aten::")))
+      break;
   }
-  if (span == NONE)
-    return 0;
-  if (trace->host.kind[span] == KIND_RUNTIME || fix == FIX_LEAK)
-    while (parent[span] != NONE && trace->host.kind[parent[span]] != KIND_ANNOTATION &&
-           !timeline_names(timeline)->is_step[trace->host.name[parent[span]]] &&
-           (trace->host.kind[span] == KIND_RUNTIME ||
-            starts_with(trace_text(trace, trace->host.name[parent[span]]), "aten::")))
-      span = parent[span];
-  return trace->host.name[span];
+  return span;
+}
+
+static uint32_t name_of(Timeline *timeline, Fix fix, const Target *target) {
+  const Events *host = &timeline->trace->host;
+  if (target->device_event != NONE) {
+    uint32_t owner = timeline_launches(timeline)->owner[target->device_event];
+    return owner != NONE && host->kind[owner] == KIND_OP && fix != FIX_COMMUNICATION
+               ? host->name[owner]
+               : timeline->trace->device.name[target->device_event];
+  }
+  if (target->holder || target->span == NONE)
+    return target->holder;
+  bool is_inner = host->kind[target->span] == KIND_RUNTIME || fix == FIX_LEAK;
+  return host->name[is_inner ? called_op(timeline, target->span) : target->span];
 }
 
 // An annotation holds Python code, whose frames come and go. Those in the middle of the target stand for it.

@@ -2,6 +2,7 @@
 #include "analyzers/replay/fixes.h"
 
 #include "analyzers/classify/kernel_names.h"
+#include "analyzers/replay/host_chain.h"
 #include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/classes.h"
 #include "analyzers/timeline/costs.h"
@@ -49,8 +50,9 @@ static uint32_t op_begun_after(const Finder *finder, uint32_t launch, int64_t ea
   const Events *host = &finder->trace->host;
   const uint32_t *parent = timeline_nesting(finder->timeline)->parent;
   uint32_t op = launch;
-  while (parent[op] != NONE && host->kind[parent[op]] != KIND_ANNOTATION &&
-         host->start[parent[op]] >= earliest)
+  for (int i = 0; i < MOST_ANCESTORS && parent[op] != NONE && host->kind[parent[op]] != KIND_ANNOTATION &&
+                  host->start[parent[op]] >= earliest;
+       i++)
     op = parent[op];
   return op;
 }

@@ -35,7 +35,9 @@ static uint32_t busiest_outer_span(Walk *walk, int64_t from, int64_t to) {
   uint32_t busiest = NONE;
   for (Piece piece; chain_take_piece(walk->chain, &from, to, &walk->hint, &piece);) {
     uint32_t span = piece.span;
-    while (!is_step_or_none(walk, span) && !is_step_or_none(walk, walk->parent[span]))
+    for (int i = 0;
+         i < MOST_ANCESTORS && !is_step_or_none(walk, span) && !is_step_or_none(walk, walk->parent[span]);
+         i++)
       span = walk->parent[span];
     int64_t *time = span == NONE ? &in_no_span : &walk->time_of_name[walk->host->name[span]];
     if (*time == 0 && span != NONE)
@@ -54,7 +56,7 @@ static uint32_t busiest_outer_span(Walk *walk, int64_t from, int64_t to) {
 static uint32_t cause_of(Walk *walk, int64_t from, int64_t to) {
   size_t piece = chain_piece_at(walk->chain, from + (to - from) / 2, &walk->hint);
   uint32_t span = piece < walk->chain->spans.count ? walk->chain->spans.items[piece] : NONE;
-  for (; !is_step_or_none(walk, span); span = walk->parent[span])
+  for (int i = 0; i < MOST_ANCESTORS && !is_step_or_none(walk, span); i++, span = walk->parent[span])
     if (min_i64(events_end(walk->host, span), to) - max_i64(walk->host->start[span], from) > (to - from) / 2)
       return span;
   return busiest_outer_span(walk, from, to);

@@ -5,6 +5,10 @@
 #include "analyzers/timeline/timeline.h"
 #include "base/sort.h"
 
+// A search among a span's ancestors looks at no more than these, so that deep nesting cannot make it
+// quadratic.
+enum { MOST_ANCESTORS = 100 };
+
 // Piece i lasts from `starts[i]` to `starts[i + 1]`. They begin with the trace, and end with its last span.
 typedef struct {
   Vec(int64_t) starts; // one more than there are pieces

@@ -50,7 +50,7 @@ static bool *find_first_calls(Timeline *timeline) {
   bool *is_first = NEW_ZEROED(bool, host->count), *is_known = NEW_ZEROED(bool, pool_count(&trace->strings));
   for (size_t event = 0; event < trace->device.count; event++) {
     for (uint32_t call = is_known[trace->device.name[event]] ? NONE : launch[event];
-         call != NONE && host->kind[call] == KIND_RUNTIME; call = parent[call])
+         call != NONE && host->kind[call] == KIND_RUNTIME && !is_first[call]; call = parent[call])
       is_first[call] = !contains_any(trace_text(trace, host->name[call]), "Graph|Memcpy");
     is_known[trace->device.name[event]] = true;
   }
