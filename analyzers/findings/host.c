@@ -114,15 +114,18 @@ bool find_host_stalls(const Evidence *evidence, Finding *finding) {
   if (evidence->step_count > 1)
     add_words(&finding->evidence, " They occur in %I of %I steps.",
               steps_with_culprits(evidence, finding->fix), evidence->step_count);
-  const char *name = worst[CULPRIT_NAME].text, *place = worst[CULPRIT_PLACE].text;
+  const char *name = worst[CULPRIT_NAME].text,
+             *place = frame_is_users(name) ? name : worst[CULPRIT_PLACE].text;
   if (starts_with(name, "aten::"))
     add_words(&finding->advice,
               "That op works on the CPU: create its tensors on the GPU, or run it ahead of time.");
   else if (place && frame_is_users(place))
     add_words(&finding->advice,
               "Take the slow part of %N out of the loop, or move it to a background thread.", place);
-  else if (has_stacks(evidence))
-    add_words(&finding->advice, "Run tracecsv stacks --metric wall to see which function that is.");
+  else if (!diagnosis_has_steps(evidence->diagnosis))
+    add_words(&finding->advice, "If that is set-up and not the work, mark the steps or record only them.");
+  else if (has_stacks(evidence) || strstr(name, ".py("))
+    add_words(&finding->advice, "Run tracecsv stacks --by stack --metric wall to see what calls it.");
   else
     add_words(&finding->advice, "Record with Python stacks (with_stack=True) to see which function that is.");
   return true;

@@ -68,8 +68,8 @@ static uint32_t name_of(Timeline *timeline, Fix fix, const Target *target) {
                ? host->name[owner]
                : timeline->trace->device.name[target->device_event];
   }
-  if (target->holder || target->span == NONE)
-    return target->holder;
+  if (target->name || target->span == NONE)
+    return target->name;
   bool is_inner = host->kind[target->span] == KIND_RUNTIME || fix == FIX_LEAK;
   return host->name[is_inner ? called_op(timeline, target->span) : target->span];
 }
@@ -94,7 +94,8 @@ static void count_target(Counter *counter, Fix fix, const Target *target) {
   Timeline *timeline = counter->timeline;
   uint32_t step = target->device_event != NONE
                       ? timeline_windows(timeline)->step_of_work[target->device_event]
-                      : steps_at(timeline_steps(timeline), target->from, &counter->step_hint);
+                      : steps_at(timeline_steps(timeline), target->from + (target->to - target->from) / 2,
+                                 &counter->step_hint);
   if (fix != FIX_OUT_OF_MEMORY && (step == NONE || !is_selected(timeline_selection(timeline)->steps, step)))
     return;
   tally_target(&counter->all, target, step);
@@ -122,7 +123,7 @@ static const char *place_of(const Counter *counter, const Key *key, const char *
     const StackTree *tree = &counter->stacks[i]->tree;
     for (uint32_t node = key->nodes[i]; node != EMPTY_STACK; node = tree->nodes.items[node].parent)
       if (tells_place(PLACES[i], stack_tree_frame(tree, node), name))
-        return stack_tree_frame(tree, node);
+        return compare_text(stack_tree_frame(tree, node), name) == 0 ? NULL : stack_tree_frame(tree, node);
   }
   return NULL;
 }
@@ -140,10 +141,12 @@ static Cell *add_record(Summary *summary, Fix fix, const Tally *tally) {
 static Table gather_by_place(const Counter *counter) {
   Table places = {0};
   Pool index = {0};
+  Buffer clean = {0};
   table_add_columns(&places, CULPRIT_COLUMNS, CULPRIT_TRACE);
   for (uint32_t id = 0; id < counter->tallies.count; id++) {
     const Key *key = pool_key(&counter->keys, id);
     const char *name = key->name ? trace_text(counter->timeline->trace, key->name) : OUTSIDE_OPS;
+    name = strstr(name, " at 0x") ? frame_clean_name(slice_of(name), false, &clean) : name;
     Cell texts[] = {table_text(&places, name), table_text(&places, place_of(counter, key, name))};
     Cell *row = table_row_for(&places, &index, texts, sizeof texts);
     row[CULPRIT_NAME] = texts[0];
@@ -153,6 +156,7 @@ static Table gather_by_place(const Counter *counter) {
     row[CULPRIT_STEPS].number = max_i64(row[CULPRIT_STEPS].number, counter->tallies.items[id].steps);
   }
   pool_free(&index);
+  vec_free(&clean);
   table_sort(&places, &(SortKey){CULPRIT_AMOUNT, true}, 1);
   return places;
 }

@@ -42,7 +42,10 @@ static void go_back_in_work(Walk *walk, int64_t from, const Work *work) {
 // The hand-over from the work ahead counts for the work that follows.
 static void go_back_through_work(Walk *walk, const Work *work, const Edge *edge, int64_t from) {
   go_back_in_work(walk, work->start, work);
-  if (work->event != NONE && (edge->delay > LONGEST_LATENCY || edge->type == EDGE_FIXED))
+  bool is_late = work->event != NONE && (edge->delay > LONGEST_LATENCY || edge->type == EDGE_FIXED);
+  if (is_late && work->launch == NONE) // nothing shows that it was queued
+    go_back_on_host(walk, from);
+  else if (is_late)
     go_back(walk, from, BOUND_DEVICE, NONE, NONE);
   else if (work->event != NONE && edge->type == EDGE_LAUNCH)
     go_back(walk, from, BOUND_LAUNCH, NONE, work->launch);

@@ -13,7 +13,7 @@ typedef struct {
   uint32_t span;         // a row of `Trace.host`, or NONE
   uint32_t device_event; // a row of `Trace.device`, or NONE; `span` is then its launch
   int64_t bytes;         // where it is a block of memory; else 0
-  uint32_t holder;       // of that block, as ARG_HOLDER; or 0
+  uint32_t name;         // a string that says more than the span does, such as a Python frame; or 0
 } Target;
 
 // All zeros is a fix that does not apply.
@@ -30,3 +30,5 @@ void find_host_fixes(Timeline *timeline, Remedy *remedies);
 void find_device_fixes(Timeline *timeline, Remedy *remedies);
 void find_roofs(Timeline *timeline, Remedy *remedies);
 void find_memory_faults(Timeline *timeline, Remedy *remedies);
+// `explained` has the time that other fixes take off the host.
+void find_stalls_and_overhead(Timeline *timeline, const Change *explained, Remedy *remedies);

@@ -100,40 +100,6 @@ static void find_named_spans(Timeline *timeline, Remedy *remedies, Change *expla
   vec_free(&spans);
 }
 
-// Without a device, an op's time is the model's work.
-static bool may_stall(const Trace *trace, uint32_t span) {
-  return span == NONE || trace->device.count > 0 || trace->host.kind[span] == KIND_ANNOTATION ||
-         profiler_step_number(trace_text(trace, trace->host.name[span])) != BLANK;
-}
-
-// The host's time that no named span explains is either a long stall, or the overhead that graphs remove.
-static void split_other_time(Timeline *timeline, const Change *explained, Remedy *remedies) {
-  const HostChain *chain = timeline_host_chain(timeline);
-  const Waits *waits = timeline_waits(timeline);
-  bool launches_work = timeline->trace->device.count > 0;
-  size_t piece = 0, next_wait = 0;
-  for (size_t i = 0; i <= explained->host.count; i++) {
-    int64_t from = i > 0 ? explained->host.items[i - 1].to : chain->starts.items[0],
-            to = i < explained->host.count ? explained->host.items[i].from : chain_end(chain);
-    for (; piece < chain->spans.count && chain->starts.items[piece] < to; piece++) {
-      int64_t start = chain->starts.items[piece], end = chain->starts.items[piece + 1];
-      if (end - start < LONG_TIME || start < from)
-        continue;
-      while (next_wait < waits->list.count && waits->list.items[next_wait].to <= start)
-        next_wait++;
-      end = next_wait < waits->list.count ? min_i64(end, waits->list.items[next_wait].from) : end;
-      if (end - start < LONG_TIME || !may_stall(timeline->trace, chain->spans.items[piece]))
-        continue;
-      remove_time(&remedies[FIX_HOST_STALLS], start, end, chain->spans.items[piece]);
-      if (launches_work)
-        change_scale_host(&remedies[FIX_GRAPHS].change, from, start, 0);
-      from = end;
-    }
-    if (launches_work)
-      change_scale_host(&remedies[FIX_GRAPHS].change, from, to, 0);
-  }
-}
-
 // The time that a copy takes from pinned memory, at what PCIe 4 gives.
 static double pinned_copy_factor(const Events *device, uint32_t event) {
   enum { BYTES_PER_NANOSECOND = 25, SHORTEST_COPY = 2000 };
@@ -179,7 +145,7 @@ static void find_blocking_calls(Timeline *timeline, Remedy *remedies) {
 void find_host_fixes(Timeline *timeline, Remedy *remedies) {
   Change explained = {0};
   find_named_spans(timeline, remedies, &explained);
-  split_other_time(timeline, &explained, remedies);
+  find_stalls_and_overhead(timeline, &explained, remedies);
   change_free(&explained);
   find_blocking_calls(timeline, remedies);
 }
