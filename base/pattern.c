@@ -21,7 +21,7 @@ static void translate_brackets(Translation *t) {
   copy_up_to(t, first + (*first == ']'));
   while (*t->next && *t->next != ']') {
     bool is_class = t->next[0] == '[' && t->next[1] && strchr(":.=", t->next[1]);
-    const char *class_end = is_class ? strstr(t->next + 2, (char[]){t->next[1], ']', '\0'}) : NULL;
+    const char *class_end = is_class ? strstr(t->next + 2, ((char[]){t->next[1], ']', '\0'})) : NULL;
     if (starts_with(t->next, "\\d")) {
       buffer_add(&t->posix, "[:digit:]");
       t->next += strlen("\\d");

@@ -8,12 +8,14 @@ import computing
 import formats
 import inputs
 import reading
+import sharing
 
 BUILD = Path(__file__).resolve().parents[2] / "build"
 READING_PARTS = {
     "layouts": reading.compare_layouts,
     "interfaces": reading.compare_interfaces,
     "commands": reading.compare_commands,
+    "sharing": sharing.compare_sharing,
     "threads": reading.compare_threads,
 }
 

@@ -30,7 +30,7 @@ wrap_programs() {
     install -D -t "$1/.arm" "$program"
     rm "$program"
     # shellcheck disable=SC2016 # the script expands these
-    printf '#!/bin/sh\nexec qemu-aarch64 -L "%s" -0 "$0" "%s" "$@"\n' "$root" "$1/.arm/${program##*/}" >"$program"
+    printf '#!/bin/sh\nexec /usr/bin/qemu-aarch64 -L "%s" -0 "$0" "%s" "$@"\n' "$root" "$1/.arm/${program##*/}" >"$program"
     chmod +x "$program"
   done
 }
