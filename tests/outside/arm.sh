@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Builds for aarch64 with GCC and Debian's libraries, and runs the tests under qemu-user. Then the same for the
-# wheel's program. The system needs no set-up: each program is started through qemu by name.
+# wheel's program. Further arguments go to CTest.
+# The system needs no set-up: each program is started through qemu by name.
 need gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user "${TEST_PACKAGES[@]}"
 source packaging/wheel/build.sh
 root=$CROSS/arm64-root
@@ -45,7 +46,7 @@ build "$CROSS/arm64" all -DTRACECSV_WERROR=ON -DTRACECSV_CUDA=OFF -DCMAKE_SYSTEM
   -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY
 wrap_programs "$CROSS/arm64/bin"
 "$CROSS/arm64/bin/tracecsv" --version | grep -q 'neon scanner'
-ctest --test-dir "$CROSS/arm64" --output-on-failure --no-tests=error
+ctest --test-dir "$CROSS/arm64" --output-on-failure --no-tests=error "${@:2}"
 
 build_wheels "$SCRATCH/dist" aarch64-linux
 python3 -m zipfile -e "$SCRATCH"/dist/*manylinux_2_17_aarch64*.whl "$SCRATCH/unpacked"

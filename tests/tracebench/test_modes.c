@@ -43,7 +43,8 @@ Test(modes, training_under_autocast_follows_fp32) {
 }
 
 Test(modes, the_optimized_transformer_takes_bf16_only_where_the_processor_has_it) {
-  bool has_bf16 = run("grep -q avx512_bf16 /proc/cpuinfo").code == 0;
+  bool is_emulated = getenv("QEMU_LD_PREFIX"), // and so shown the flags of another processor
+      has_bf16 = !is_emulated && run("grep -q avx512_bf16 /proc/cpuinfo").code == 0;
   expect_holds(OUTPUT(BENCH TRANSFORMER), has_bf16 ? "\ndtype: autocast to bf16\n" : "\ndtype: fp32, since");
   cr_expect_eq(run("grep -q BFloat16 log/*.json").code == 0, has_bf16);
   expect_holds(OUTPUT("ONEDNN_MAX_CPU_ISA=AVX2 " BENCH TRANSFORMER " -o old"),
