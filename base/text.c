@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <limits.h>
 #include <locale.h>
@@ -39,13 +40,21 @@ bool ends_with(const char *text, const char *suffix) {
   return slice_ends_with(slice_of(text), suffix);
 }
 
-bool contains_any(const char *text, const char *needles) {
-  char needle[64];
-  for (Slice rest = slice_of(needles), piece; slice_split(&rest, '|', &piece);) {
-    snprintf(needle, sizeof needle, "%.*s", (int)slice_length(piece), piece.begin);
-    if (strcasestr(text, needle))
+static bool contains_ignoring_case(const char *text, Slice needle) {
+  if (slice_length(needle) == 0)
+    return true;
+  const char firsts[] = {(char)tolower((unsigned char)*needle.begin),
+                         (char)toupper((unsigned char)*needle.begin), '\0'};
+  for (; (text = strpbrk(text, firsts)); text++)
+    if (strncasecmp(text, needle.begin, slice_length(needle)) == 0)
       return true;
-  }
+  return false;
+}
+
+bool contains_any(const char *text, const char *needles) {
+  for (Slice rest = slice_of(needles), needle; slice_split(&rest, '|', &needle);)
+    if (contains_ignoring_case(text, needle))
+      return true;
   return false;
 }
 

@@ -47,14 +47,11 @@ void events_trim(Events *events) {
     *columns[i].values = memory_trim(*columns[i].values, events->count, columns[i].width);
 }
 
-void events_set_arg(Events *events, Arg arg, size_t row, int64_t value) {
-  if (!events->args[arg]) {
-    events->args[arg] = NEW_ARRAY(int64_t, events->capacity);
-    events->present_args |= ARG_BIT(arg);
-    for (size_t i = 0; i < events->count; i++)
-      events->args[arg][i] = BLANK;
-  }
-  events->args[arg][row] = value;
+void events_add_arg_column(Events *events, Arg arg) {
+  events->args[arg] = NEW_ARRAY(int64_t, events->capacity);
+  events->present_args |= ARG_BIT(arg);
+  for (size_t i = 0; i < events->count; i++)
+    events->args[arg][i] = BLANK;
 }
 
 void events_drop_args(Events *events, uint64_t args) {

@@ -102,7 +102,14 @@ static inline size_t events_add(Events *events) {
   return events->count++;
 }
 
-void events_set_arg(Events *events, Arg arg, size_t row, int64_t value);
+void events_add_arg_column(Events *events, Arg arg);
+
+static inline void events_set_arg(Events *events, Arg arg, size_t row, int64_t value) {
+  if (!events->args[arg])
+    events_add_arg_column(events, arg);
+  events->args[arg][row] = value;
+}
+
 void events_drop_args(Events *events, uint64_t args);
 // Overwrites a row with another, of the same table or not.
 void events_copy_row(Events *events, size_t row, const Events *from, size_t from_row);

@@ -58,7 +58,7 @@ static const struct {
 static bool matches_any(const char *patterns, const char *name) {
   char pattern[64];
   for (Slice rest = slice_of(patterns), item; slice_split(&rest, '|', &item);) {
-    if (*item.begin != *name && *item.begin != '*' && *item.begin != '?')
+    if (strncmp(item.begin, name, strcspn(item.begin, "*?[\\|")) != 0) // nearly all fail on their plain start
       continue;
     snprintf(pattern, sizeof pattern, "%.*s", (int)slice_length(item), item.begin);
     if (fnmatch(pattern, name, 0) == 0)

@@ -77,6 +77,7 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
   const Launches *launches = timeline_launches(timeline);
   HostSweep sweep = start_sweep(timeline);
   const Phases *phases = timeline->options->only_marked_steps ? NULL : timeline_phases(timeline);
+  int64_t phase_end = phases ? INT64_MIN : INT64_MAX;
   size_t next_busy = 0, next_step = 0, next_phase = 0;
   for (int64_t now = timeline->trace->start, end = timeline->trace->end; now < end;) {
     WallCharge charge = {now, end, NONE, NONE, NONE};
@@ -94,8 +95,10 @@ void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const W
       charge.device_event = work->from <= now ? work->event : NONE;
       charge.to = min_i64(charge.to, charge.device_event == NONE ? work->from : work->to);
     }
-    if (phases && charge.device_event == NONE)
-      charge.to = min_i64(charge.to, phases_next_change(phases, now, &next_phase));
+    if (phases && phase_end <= now)
+      phase_end = phases_next_change(phases, now, &next_phase);
+    if (charge.device_event == NONE)
+      charge.to = min_i64(charge.to, phase_end);
     int64_t until = charge.to;
     if (!is_selected(selection->steps, charge.step))
       charge.from = until;

@@ -53,6 +53,12 @@ Test(memory, a_size_that_overflows_calls_the_handler) {
   }
 }
 
+Test(text, a_needle_is_found_in_any_letter_case) {
+  cr_expect(contains_any("nncclKernel", "rccl|NCCLk"));
+  cr_expect(contains_any("c10::BFloat16", "16"));
+  cr_expect_not(contains_any("a ncc", "nccl|rccl"));
+}
+
 Test(text, replaces_each_bad_byte_and_spells_out_controls) {
   Buffer valid = {0}, shown = {0};
   cr_expect_not(buffer_add_utf8(&valid, slice_of("a\xFF\xED\xA0\x80\xC3\xA9\x1B\xC2\x9B")));
