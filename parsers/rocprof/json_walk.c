@@ -30,7 +30,19 @@ static bool is_bracket(char c) {
   return c == '{' || c == '[' || c == '}' || c == ']';
 }
 
-static Slice take_scalar(JsonWalk *walk) {
+// The end of a string with no escape, or of a whole number; else NULL. Nearly all tokens are such.
+static inline const char *end_of_plain_token(const char *p) {
+  if (*p == '"') {
+    p += 1 + strcspn(p + 1, "\"\\");
+    return *p == '"' ? p + 1 : NULL;
+  }
+  const char *first = p;
+  while (is_digit(*p))
+    p++;
+  return p > first && (*p == ',' || *p == '}') ? p : NULL;
+}
+
+static Slice take_any_scalar(JsonWalk *walk) {
   Slice *unread = &walk->window.unread;
   for (bool may_grow = true;; may_grow = window_need(&walk->window, 2 * slice_length(*unread))) {
     JsonCursor cursor = {unread->begin, unread->end, false};
@@ -46,6 +58,14 @@ static Slice take_scalar(JsonWalk *walk) {
     if (!walk_is_sound(walk))
       return slice_of("");
   }
+}
+
+static inline Slice take_scalar(JsonWalk *walk) {
+  Slice token = {walk->window.unread.begin, end_of_plain_token(walk->window.unread.begin)};
+  if (!token.end)
+    return take_any_scalar(walk);
+  walk->window.unread.begin = token.end;
+  return token;
 }
 
 void walk_skip(JsonWalk *walk) {
