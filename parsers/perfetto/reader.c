@@ -39,6 +39,7 @@ typedef struct {
   PerfettoTrace trace;
   Error *error;
   bool is_unpacking;
+  uint64_t packed_bytes, unpacked_bytes; // of the compressed packets so far
 } Reading;
 
 static bool marks_packet(const Field *field) {
@@ -198,13 +199,24 @@ static void read_contents(PerfettoTrace *trace, const Packet *packet) {
 
 static bool read_packet(Reading *reading, Slice bytes);
 
+static bool check_expansion(Reading *reading, size_t packed_bytes, size_t unpacked_bytes) {
+  uintmax_t place = reading->trace.builder->place;
+  if (unpacked_bytes > LIMIT_EVENT_BYTES)
+    return fail(reading->error, "record %ju: a compressed packet unpacks to over the limit of %d MiB", place,
+                LIMIT_EVENT_BYTES / MIB);
+  reading->packed_bytes += packed_bytes;
+  reading->unpacked_bytes += unpacked_bytes;
+  return reading->unpacked_bytes <= EXPANSION_FREE_BYTES ||
+         reading->unpacked_bytes / LIMIT_EXPANSION <= reading->packed_bytes ||
+         fail(reading->error, "record %ju: its packets unpack to more than the limit of %d times their size",
+              place, LIMIT_EXPANSION);
+}
+
 static bool read_packed(Reading *reading, const Field *packed) {
   Buffer bytes = {0};
   bool (*unpack)(Slice, Buffer *) = packed->number == ZLIB_PACKETS ? unpack_zlib : unpack_zstd;
   *packed->is_damaged = reading->is_unpacking || !unpack(packed->bytes, &bytes);
-  bool succeeded = bytes.count <= LIMIT_EVENT_BYTES ||
-                   fail(reading->error, "record %ju: a compressed packet unpacks to over the limit of %d MiB",
-                        (uintmax_t)reading->trace.builder->place, LIMIT_EVENT_BYTES / MIB);
+  bool succeeded = check_expansion(reading, slice_length(packed->bytes), bytes.count);
   if (!*packed->is_damaged) {
     reading->is_unpacking = true;
     for (Field field = fields_of(buffer_slice(&bytes), packed->is_damaged); succeeded && next_field(&field);)

@@ -120,6 +120,9 @@ class Perfetto(Case):
         self.shell("tracecsv ./b", 3, "lost records")
         self.write("c", trace({50: zlib.compress(bytes(65 << 20), 1)}))
         self.shell("tracecsv ./c", 2, "limit of 64 MiB")
+        self.shell("head -c 60M /dev/zero | zstd > zeros")
+        self.write("d", trace(*[{133: (self.folder / "zeros").read_bytes()}] * 1000))
+        self.shell("tracecsv ./d", 2, "limit of 2000 times")
 
     def test_the_writers_own_word_of_a_loss(self):
         whole = trace({10: 1, 42: 1}, event(1000, BEGIN, "a"), event(3000, END), {35: {1: {3: 0}}})
