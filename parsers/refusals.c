@@ -12,8 +12,6 @@ static const struct {
     {SIGNATURE("BZh91AY"), "this is compressed with bzip2; pipe it in: bzcat FILE | tracecsv"},
     {SIGNATURE("\x04\x22\x4D\x18"), "this is compressed with lz4; pipe it in: lz4cat FILE | tracecsv"},
     {SIGNATURE("\xD0\xCF\x11\xE0"), "this is an Excel workbook; save it as CSV"},
-    {SIGNATURE("NVIDIA Tegra Profiler"),
-     "this is an Nsight Systems report; export it first: nsys export --type sqlite FILE"},
     {SIGNATURE("NVR\0"),
      "this is an Nsight Compute report; read it with ncu --import, or record with torch.profiler"},
     {SIGNATURE("SQLite format 3"),

@@ -33,7 +33,8 @@ static bool tabulate(const Tabulation *job, Error *error) {
     has_memory |= facts->has_memory;
   if (!has_memory)
     return fail(error,
-                "the trace has no memory events; record it with torch.profiler.profile(profile_memory=True)");
+                "the trace has no memory events; record it with torch.profiler.profile(profile_memory=True) "
+                "or nsys profile --cuda-memory-usage=true, or dump a memory snapshot");
   copy_records(job->summary, records_for(job->query), job->table);
   if (!job->query->as_timeline) {
     job->table->weight = job->table->columns.items[HOLDER_HELD].name;
