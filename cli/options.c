@@ -41,7 +41,7 @@ const OptionInfo OPTIONS[] = {
      "the same for the new code; both run until the verdict is settled"},
     {"max-runs", "N", 0, TAKES_GATE, VALUE_COUNT, AT(request.max_runs), "run each command at most N times"},
     {"max-time", "TIME", 0, TAKES_GATE, VALUE_TEXT, AT(request.max_time),
-     "start no run after this long, such as 90s or 10m"},
+     "stop running them after this long, such as 90s or 10m"},
     {"keep", "DIR", 0, TAKES_GATE, VALUE_TEXT, AT(request.keep_folder),
      "keep the commands' traces in this folder"},
     {"scale", "REGEX=FACTOR", 0, TAKES_SCALE, VALUE_TEXTS, AT(request.scales),

@@ -21,7 +21,7 @@ make_examples() {
   cp "$data/cases/ranks.json" "$1/job"
   cp "$data"/real/lenet/*.gz "$1/trace.json.gz"
   cp "$data/real/transformer_before/table.txt" "$1/train.log"
-  cp "$data/formats/baseline-1.csv" "$1/baseline.csv"
+  cp "$data/formats/baseline-2.csv" "$1/baseline.csv"
   cp "$data/graphs/lenet_inlined.txt" "$1/graph.txt"
   cp "$data/graphs/lenet_frozen.txt" "$1/optimized.txt"
   cp "$data/scripts/branch.py" "$1"
@@ -46,6 +46,18 @@ tracebench() {
   command tracebench "$@" --threads 1
 }
 export -f tracebench
+
+# The gate's examples run a training script, which here hands out a recorded run.
+mkdir "$scratch/bin"
+cat >"$scratch/bin/python" <<END
+#!/usr/bin/env bash
+case "\$1" in
+*train.py) cp "$data/runs/base/run0\$((10#\${2##*run} % 6 + 1)).pt.trace.json.gz" "\$2" ;;
+*) exec python3 "\$@" ;;
+esac
+END
+chmod +x "$scratch/bin/python"
+PATH=$scratch/bin:$PATH
 export GITHUB_STEP_SUMMARY=summary.md
 
 ran=0 failed=0
