@@ -109,7 +109,8 @@ static void add_interval(Differ *differ, const Pair *pair, Cell *row) {
 static const char *kind_of(const View *view, Kind kind) {
   if (kind < KIND_COUNT)
     return KIND_NAMES[kind];
-  return view->drops_names || view->grouping.nesting == BY_MODULE || view->grouping.nesting == BY_OP
+  return view->drops_names || view->grouping.nesting == BY_MODULE ||
+                 view->grouping.nesting == BY_MODULE_CLASS || view->grouping.nesting == BY_OP
              ? view->word
              : "frame";
 }

@@ -12,6 +12,7 @@ static const double LEAST_SHARE_TO_NAME = 0.02; // of the total, for a change th
 typedef struct {
   const char *name;
   double change;
+  const char *key;     // that the name is a number of, such as "rank"; or NULL
   bool is_class;       // of kernels that took each other's place
   bool is_outside_ops; // an annotation's own time, or idle time
 } Mover;
@@ -81,14 +82,18 @@ static Movers find_movers(const Comparison *comparison, MoverChoice choice) {
   const ClassRules *classes = comparison->rules.classes;
   Swap *swaps = NEW_ZEROED(Swap, class_count(classes));
   Movers movers = {0};
+  const View *view = comparison->rules.view;
+  bool is_the_total = view->drops_names && view->by.count == 1 && view->by.items[0] == BY_STEP_TYPE;
   vec_each (pair, &comparison->join->pairs) {
     const Growth *quiet = row_quiet_growth(comparison, pair);
     Kind kind = pair->key.kind;
     Mover mover = {pair->key.name, pair_change(pair, comparison->rules.metric),
                    .is_outside_ops = kind == KIND_ANNOTATION || kind == KIND_OTHER};
+    mover.key = view->drops_names && is_digit(*mover.name) ? view->word : NULL;
     if (choice == CLEAR_QUIET_ROWS)
       mover.change = quiet && growth_is_clear(*quiet, TAIL_OF_ROW) ? growth_amount(*quiet) : 0;
-    if (!(fabs(mover.change) > 0.5) || (choice == CLEAR_ROWS && !row_has_changed(comparison, pair)))
+    if (is_the_total || !(fabs(mover.change) > 0.5) ||
+        (choice == CLEAR_ROWS && !row_has_changed(comparison, pair)))
       continue;
     if (kind_is_device(kind) && pair->sides[BEFORE].is_listed != pair->sides[AFTER].is_listed) {
       Swap *swap = &swaps[classify_kernel(classes, mover.name, kind, NULL)];
@@ -112,6 +117,8 @@ static void add_amount(Buffer *out, Metric metric, double amount) {
 static void add_mover(Buffer *out, const char *opening, Metric metric, const Mover *mover) {
   buffer_add(out, opening);
   buffer_add(out, mover->is_class ? "a swap of " : "");
+  if (mover->key)
+    buffer_printf(out, "%s ", mover->key);
   add_brief_name(out, mover->name);
   buffer_printf(out, "%s (%s", mover->is_class ? " kernels" : "", mover->change > 0 ? "+" : "");
   add_amount(out, metric, mover->change);

@@ -44,20 +44,20 @@ static Levels levels_of_figure(const Line *line, RunFigure figure) {
   return levels;
 }
 
-static size_t next_cut(const bool *begins_level, size_t from, size_t count) {
-  do
-    from++;
-  while (from < count && !begins_level[from]);
-  return from;
+static size_t next_cut(const double *fitted, size_t from, size_t count) {
+  size_t cut = from + 1;
+  while (cut < count && fitted[cut] == fitted[from])
+    cut++;
+  return cut;
 }
 
 static int64_t cell_figure(const Track *track, double logarithm) {
   return fixed_point(round(exp(logarithm)), track->is_memory ? COUNT_UNIT : 1);
 }
 
-static void add_change(const Line *line, const Track *track, Stretches around, Cell *point) {
-  double before = levels_mean(&track->levels, around.first, around.cut),
-         after = levels_mean(&track->levels, around.cut, around.end);
+static void add_change(const Line *line, const Track *track, Stretches around, const double *fitted,
+                       Cell *point) {
+  double before = fitted[around.first], after = fitted[around.cut];
   Buffer cause = {0};
   add_history_cause(line->sides.items, line->has_evidence ? &line->evidence : NULL, around, track->is_memory,
                     exp(after) - exp(before), &cause);
@@ -93,66 +93,53 @@ static void add_overall_change(const Line *line, const char *title, const Track 
   buffer_add(out, ".");
 }
 
-// `finer` found the cuts that are not marked in `is_own_cut`.
-static void add_track(const Line *line, const Track *track, const Track *finer, const bool *begins_level,
-                      const bool *is_own_cut) {
+// `finer` names the changes that are not also in `alike`. Both may be NULL.
+static void add_track(const Line *line, const Track *track, const double *fitted, const Track *finer,
+                      const double *alike) {
   Table *points = &line->report->sections[0].table;
   size_t count = line->sides.count;
   Buffer title = {0};
-  buffer_printf(&title, line->type ? "%s in %s steps" : "%s%s", track->title, line->type ? line->type : "");
+  buffer_add(&title, track->title);
+  if (line->type)
+    buffer_printf(&title, " in %s steps", line->type);
   Stretches around = {0};
-  double first_level = 0, level = 0;
   for (size_t i = 0; i < count; i++) {
     Cell *point = table_add_row(points);
     if (i == around.end) {
-      around = (Stretches){around.cut, i, next_cut(begins_level, i, count)};
-      const Levels *finder = i == 0 || is_own_cut[i] ? NULL : &finer->levels;
-      level = finder ? level + levels_mean(finder, i, around.end) - levels_mean(finder, around.first, i)
-                     : levels_mean(&track->levels, i, around.end);
-      first_level = i == 0 ? level : first_level;
-      if (i > 0)
-        add_change(line, finder ? finer : track, around, point);
+      around = (Stretches){around.cut, i, next_cut(fitted, i, count)};
+      if (i > 0 && fabs(fitted[i] - fitted[i - 1]) >= line->least)
+        add_change(line, finer && alike[i] == alike[i - 1] ? finer : track, around, fitted, point);
     }
     point[POINT_SERIES] = table_text(points, buffer_text(&title));
     point[POINT_IS_MEMORY].number = track->is_memory;
     point[POINT_FILE] = table_text(points, line->files.items[i]);
     point[POINT_VALUE].number = fixed_point(exp(track->levels.logs[i]), 1);
-    point[POINT_LEVEL].number = fixed_point(exp(level), 1);
+    point[POINT_LEVEL].number = fixed_point(exp(fitted[i]), 1);
   }
-  add_overall_change(line, buffer_text(&title), track, exp(first_level), exp(level));
+  add_overall_change(line, buffer_text(&title), track, exp(fitted[0]), exp(fitted[count - 1]));
   vec_free(&title);
 }
 
-// Calibration finds smaller changes, but takes a change of most rows for the machine's. So it looks only
-// between the cuts of a plain figure, and must agree with that figure as far as its noise allows.
-static void cut_finer(const Line *line, const Track *track, Track *finer, bool *begins_level) {
-  size_t count = line->sides.count;
-  memcpy(finer->levels.is_blip, track->levels.is_blip, count * sizeof(bool));
-  for (size_t first = 0, end = 0; first < count; first = end) {
-    end = next_cut(begins_level, first, count);
-    levels_cut(&finer->levels, first, end, line->least, begins_level);
-    for (size_t from = first, cut = next_cut(begins_level, first, end); cut < end;) {
-      size_t to = next_cut(begins_level, cut, end);
-      double plain = levels_mean(&track->levels, cut, to) - levels_mean(&track->levels, from, cut),
-             fine = levels_mean(&finer->levels, cut, to) - levels_mean(&finer->levels, from, cut);
-      begins_level[cut] = fabs(plain - fine) < track->levels.noise;
-      from = begins_level[cut] ? cut : from;
-      cut = to;
-    }
-  }
+static void follow(const Line *line, Track *track) {
+  double *fitted = levels_fit(&track->levels, line->least);
+  add_track(line, track, fitted, NULL, NULL);
+  free(fitted);
 }
 
-// `finer` may be NULL.
-static void follow(const Line *line, Track *track, Track *finer) {
+// Calibration finds smaller changes, but takes a change of most rows for the machine's. So what it took out
+// is followed too, with the plain figure's noise, and added back.
+static void follow_calibrated(const Line *line, const Track *plain, Track *calibrated) {
   size_t count = line->sides.count;
-  bool *is_own_cut = NEW_ZEROED(bool, count), *begins_level = NEW_ZEROED(bool, count);
-  levels_cut(&track->levels, 0, count, line->least, is_own_cut);
-  memcpy(begins_level, is_own_cut, count * sizeof(bool));
-  if (finer)
-    cut_finer(line, track, finer, begins_level);
-  add_track(line, track, finer ? finer : track, begins_level, is_own_cut);
-  free(is_own_cut);
-  free(begins_level);
+  Levels slowness = {count, NEW_ARRAY(double, count), plain->levels.noise, NEW_ZEROED(bool, count)};
+  for (size_t i = 0; i < count; i++)
+    slowness.logs[i] = plain->levels.logs[i] - calibrated->levels.logs[i];
+  double *fitted = levels_fit(&calibrated->levels, line->least), *alike = levels_fit(&slowness, line->least);
+  for (size_t i = 0; i < count; i++)
+    fitted[i] += alike[i];
+  add_track(line, plain, fitted, calibrated, alike);
+  free(fitted);
+  free(alike);
+  levels_free(&slowness);
 }
 
 static void follow_time(const Line *line) {
@@ -165,12 +152,15 @@ static void follow_time(const Line *line) {
     Track calibrated = {"step_calibrated", NULL, false,
                         levels_of(values, line->runs.items, line->runs.count)};
     Track *plain = quiet.levels.noise < MUCH_STEADIER * mean.levels.noise ? &quiet : &mean;
-    follow(line, plain, calibrated.levels.noise < MUCH_STEADIER * plain->levels.noise ? &calibrated : NULL);
+    if (calibrated.levels.noise < MUCH_STEADIER * plain->levels.noise)
+      follow_calibrated(line, plain, &calibrated);
+    else
+      follow(line, plain);
     free(values);
     levels_free(&quiet.levels);
     levels_free(&calibrated.levels);
   } else {
-    follow(line, &mean, NULL);
+    follow(line, &mean);
   }
   levels_free(&mean.levels);
 }
@@ -189,7 +179,7 @@ static void follow_memory(const Line *line) {
   Track track = {on_device ? "peak_device_memory" : "peak_cpu_memory",
                  on_device ? "Peak device memory" : "Peak CPU memory", true,
                  levels_of_figure(line, on_device ? RUN_PEAK_DEVICE_MEM : RUN_PEAK_CPU_MEM)};
-  follow(line, &track, NULL);
+  follow(line, &track);
   levels_free(&track.levels);
 }
 

@@ -50,7 +50,7 @@ void levels_free(Levels *levels) {
   free(levels->is_blip);
 }
 
-double levels_mean(const Levels *levels, size_t first, size_t end) {
+static double levels_mean(const Levels *levels, size_t first, size_t end) {
   double sum = 0, count = 0;
   for (size_t i = first; i < end; i++) {
     sum += levels->is_blip[i] ? 0 : levels->logs[i];
@@ -63,13 +63,14 @@ double levels_mean(const Levels *levels, size_t first, size_t end) {
 typedef Vec(size_t) Bounds;
 
 // The cuts with the least squared error, when each costs as much as an error of the noise's size.
-static Bounds best_bounds(const Levels *levels, size_t first, size_t end) {
+static Bounds best_bounds(const Levels *levels) {
+  size_t end = levels->count;
   double *cost = NEW_ZEROED(double, end + 1);
   size_t *start = NEW_ZEROED(size_t, end + 1);
-  for (size_t stop = first + 1; stop <= end; stop++) {
+  for (size_t stop = 1; stop <= end; stop++) {
     double count = 0, mean = 0, squares = 0;
     cost[stop] = INFINITY;
-    for (size_t i = stop; i-- > first;) {
+    for (size_t i = stop; i-- > 0;) {
       if (levels->is_blip[i])
         continue;
       double gap = levels->logs[i] - mean;
@@ -81,11 +82,11 @@ static Bounds best_bounds(const Levels *levels, size_t first, size_t end) {
     }
   }
   size_t count = 1;
-  for (size_t at = end; at > first; at = start[at])
+  for (size_t at = end; at > 0; at = start[at])
     count++;
   Bounds bounds = {0};
-  vec_extend(&bounds, count, first);
-  for (size_t at = end; at > first; at = start[at])
+  vec_extend(&bounds, count, 0);
+  for (size_t at = end; at > 0; at = start[at])
     bounds.items[--count] = at;
   free(cost);
   free(start);
@@ -128,14 +129,19 @@ static void merge_small_changes(const Levels *levels, Bounds *bounds, double lea
   }
 }
 
-void levels_cut(Levels *levels, size_t first, size_t end, double least, bool *begins_level) {
-  Bounds bounds = best_bounds(levels, first, end);
+double *levels_fit(Levels *levels, double least) {
+  Bounds bounds = best_bounds(levels);
   while (mark_blips(levels, &bounds, least)) {
     vec_free(&bounds);
-    bounds = best_bounds(levels, first, end);
+    bounds = best_bounds(levels);
   }
   merge_small_changes(levels, &bounds, least);
-  for (size_t i = 1; i + 1 < bounds.count; i++)
-    begins_level[bounds.items[i]] = true;
+  double *fitted = NEW_ZEROED(double, levels->count);
+  for (size_t stretch = 0; stretch + 1 < bounds.count; stretch++) {
+    double level = level_of(levels, &bounds, stretch);
+    for (size_t i = bounds.items[stretch]; i < bounds.items[stretch + 1]; i++)
+      fitted[i] = level;
+  }
   vec_free(&bounds);
+  return fitted;
 }

@@ -17,7 +17,6 @@ typedef struct {
 Levels levels_of(const double *values, const size_t *runs, size_t count);
 void levels_free(Levels *levels);
 
-// The mean from `first` up to `end`, less the blips.
-double levels_mean(const Levels *levels, size_t first, size_t end);
-// Marks where a new level begins between `first` and `end`. None differs by less than `least` from the last.
-void levels_cut(Levels *levels, size_t first, size_t end, double least, bool *begins_level);
+// The level that each baseline is on, as a logarithm. None differs by less than `least` from the last.
+// The caller frees them.
+double *levels_fit(Levels *levels, double least);

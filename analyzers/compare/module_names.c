@@ -194,7 +194,7 @@ void match_module_names(RunSet *before, const RunSet *after) {
 // The outermost modules of one side that the other lacks.
 static void describe_extra(const ModuleTree *tree, const RunSet *side, const Pool *others, const char *verb,
                            Buffer *out) {
-  const char *first = NULL;
+  const Module *first = NULL;
   size_t count = 0;
   vec_each (parent, &tree->modules) {
     const char *outer = run_set_module(side, parent->path);
@@ -202,7 +202,7 @@ static void describe_extra(const ModuleTree *tree, const RunSet *side, const Poo
       const Module *module = &tree->modules.items[*child];
       const char *path = run_set_module(side, module->path);
       if (pool_find(others, outer, strlen(outer)) != NONE && pool_find(others, path, strlen(path)) == NONE)
-        first = count++ == 0 ? module->path : first;
+        first = count++ == 0 ? module : first;
     }
   }
   if (!first)
@@ -211,7 +211,14 @@ static void describe_extra(const ModuleTree *tree, const RunSet *side, const Poo
     buffer_printf(out, " A layer was %s: ", verb);
   else
     buffer_printf(out, " %zu layers were %s, such as ", count, verb);
-  add_brief_name(out, first);
+  // Without shapes, which one of its class it is would be a guess.
+  View with_shapes = view_for_gate();
+  bool is_certain = first->class_length == 0 || view_find(&with_shapes, side->summary);
+  Buffer name = {0};
+  buffer_append(&name, first->path,
+                is_certain ? strlen(first->path) : (size_t)(first->name - first->path) + first->class_length);
+  add_brief_name(out, buffer_text(&name));
+  vec_free(&name);
   buffer_add(out, ".");
 }
 

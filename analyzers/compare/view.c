@@ -9,7 +9,8 @@ View view_of_grouping(Grouping grouping) {
   View view = {grouping, grouping.by, .word = "name"};
   dimensions_remove(&view.by, BY_RUN);
   if (grouping.meaning == ROWS_OF_FRAMES) {
-    view.keeps_paths = grouping.nesting != BY_ANNOTATION && grouping.nesting != BY_FUNCTION;
+    view.keeps_paths = grouping.nesting != BY_ANNOTATION && grouping.nesting != BY_FUNCTION &&
+                       grouping.nesting != BY_MODULE_CLASS;
     view.word = DIMENSIONS[grouping.nesting].word;
   }
   return view;

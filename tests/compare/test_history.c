@@ -20,7 +20,7 @@ Test(history, ten_slowdowns_of_one_percent_are_each_seen_on_a_busy_machine) {
   for (size_t i = 0; i < rows.rows; i++) {
     expect_text(grid_cell(&rows, i, "file"), text_of("c%02zu.csv", 2 * i + 2));
     expect_holds(grid_cell(&rows, i, "cause"), i % 2 ? "op7 (+" : "load (+");
-    cr_expect_float_eq(atof(grid_cell(&rows, i, "change_pct")), 1, 0.5);
+    cr_expect_float_eq(atof(grid_cell(&rows, i, "change_pct")), 1, 0.15);
   }
 }
 

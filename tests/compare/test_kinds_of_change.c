@@ -200,6 +200,15 @@ Test(sentence, an_inserted_layer_does_not_blame_the_renumbered_ones) {
   expect_text(cell_of(rows, "Net_0;Linear_1 (removed)", "delta_us"), "-50.000");
 }
 
+Test(sentence, modules_by_class_add_up_whatever_their_numbers) {
+  write_trace("a", 1, LAYERS("[100, 1500, 200]"));
+  write_trace("b", 1, LAYERS("[100, 50, 1500, 200]"));
+  expect_text(cell_of(OUTPUT("tracecsv diff a.json b.json --by module-class --metric self_cpu"), "Linear",
+                      "delta_us"),
+              "50.000");
+  expect_code(run("tracecsv diff a.json b.json"), 0, "A layer was added: Net_0;Linear.");
+}
+
 Test(sentence, says_that_a_sync_appeared) {
   write_trace("a", 1, "note('ProfilerStep#1', 0, 500) + kernel('gemm', 10, 400)");
   write_trace("b", 1,
