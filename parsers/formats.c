@@ -40,8 +40,8 @@ static const Reader READERS[] = {
     {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
     {"rocprofv3 CSV", INPUT_TRACE, rocprof_csv_recognizes, .read_trace = rocprof_csv_read},
     {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},
-    {"CSV", INPUT_CSV, totals_csv_recognizes, .read_sheets = totals_read_csv, .is_guess = true},
-    {"text", INPUT_TEXT, is_anything, .read_sheets = totals_read_text, .is_guess = true},
+    {"CSV", INPUT_CSV, totals_csv_recognizes, .read_raw_tables = totals_read_csv, .is_guess = true},
+    {"text", INPUT_TEXT, is_anything, .read_raw_tables = totals_read_text, .is_guess = true},
 };
 
 // Leaves `format` without a reader if none knows the input.

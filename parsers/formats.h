@@ -17,7 +17,7 @@ typedef struct {
   bool (*recognizes)(Slice head);
   // A row has one of these two. The source is at its start. The trace is handed over afterwards.
   bool (*read_trace)(Source *source, TraceBuilder *builder, Error *error);
-  bool (*read_sheets)(Source *source, Sheets *sheets, Error *error);
+  bool (*read_raw_tables)(Source *source, RawTables *raw_tables, Error *error);
   // Its test fits other files too. It is tried last, and makes no file in a folder count as a trace.
   bool is_guess;
   // It has no timings, so it counts in a folder only if that has no other trace.

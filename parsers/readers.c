@@ -8,11 +8,11 @@
 #include "parsers/profile_files.h"
 #include "parsers/trace_files.h"
 
-static bool read_sheets(const Input *input, const Recipient *recipient, Error *error) {
-  Sheets sheets = {0};
-  bool succeeded = input->format.reader->read_sheets(input->source, &sheets, error) &&
-                   recipient->take_sheets(recipient->context, &sheets, error);
-  sheets_free(&sheets);
+static bool read_raw_tables(const Input *input, const Recipient *recipient, Error *error) {
+  RawTables raw_tables = {0};
+  bool succeeded = input->format.reader->read_raw_tables(input->source, &raw_tables, error) &&
+                   recipient->take_raw_tables(recipient->context, &raw_tables, error);
+  raw_tables_free(&raw_tables);
   return succeeded;
 }
 
@@ -142,7 +142,7 @@ static bool read_archived_traces(Input *input, const Recipient *recipient, Error
 bool input_read(Input *input, const Recipient *recipient, Error *error) {
   if (input->format.reader == &ARCHIVE_READER)
     return read_archived_traces(input, recipient, error);
-  return (input->format.reader->read_trace ? read_traces : read_sheets)(input, recipient, error);
+  return (input->format.reader->read_trace ? read_traces : read_raw_tables)(input, recipient, error);
 }
 
 void readers_describe(Buffer *out) {

@@ -1,8 +1,8 @@
-// Who gets what an input holds, on any thread. Each trace or set of sheets is freed once it has been taken.
+// Who gets what an input holds, on any thread. Each trace or set of tables is freed once it has been taken.
 #pragma once
 
 #include "model/trace.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 
 struct StoredTrace;
 
@@ -10,7 +10,7 @@ typedef struct {
   const TraceNeeds *needs;
   unsigned threads;
   bool (*take_trace)(void *context, Trace *trace, Error *error);
-  bool (*take_sheets)(void *context, Sheets *sheets, Error *error); // printed tables and CSVs
+  bool (*take_raw_tables)(void *context, RawTables *raw_tables, Error *error); // printed tables and CSVs
   void *context;
   bool (*take_stored)(void *context, const struct StoredTrace *stored,
                       Error *error); // of a summary; may be NULL

@@ -1,7 +1,7 @@
 #include "parsers/totals.h"
 
 #include "parsers/graph/graph_text.h"
-#include "parsers/summary/csv_sheets.h"
+#include "parsers/summary/csv_tables.h"
 #include "parsers/summary/printed_tables.h"
 
 // A header with one of our columns, above a ruler.
@@ -12,8 +12,8 @@ static bool is_own_table(Slice head) {
          (slice_find(header, " calls") || slice_find(header, "_us") || slice_find(header, "_bytes"));
 }
 
-static bool check_has_rows(Slice head, const Sheets *sheets, Error *error) {
-  if (sheets->row_count > 0)
+static bool check_has_rows(Slice head, const RawTables *raw_tables, Error *error) {
+  if (raw_tables->row_count > 0)
     return true;
   if (slice_find(head, "\"traceEvents\""))
     return fail(error,
@@ -23,7 +23,7 @@ static bool check_has_rows(Slice head, const Sheets *sheets, Error *error) {
                 "this is a table that tracecsv laid out for people; to read timings back, save them as CSV");
   if (text_holds_graph(head))
     return fail(error, "this holds a TorchScript graph, which has no timings; read it with tracecsv graph");
-  if (sheets->list.count > 0)
+  if (raw_tables->list.count > 0)
     return fail(error, "nothing was recorded: the table has no whole rows");
   return fail(error, "found no trace, no table printed by key_averages().table() and no timings CSV; see "
                      "tracecsv --help, or tracecsv graph for a TorchScript graph");
@@ -34,12 +34,13 @@ bool totals_csv_recognizes(Slice head) {
   return delimiter && !(delimiter == ' ' && is_own_table(head));
 }
 
-bool totals_read_csv(Source *source, Sheets *sheets, Error *error) {
+bool totals_read_csv(Source *source, RawTables *raw_tables, Error *error) {
   Slice head = source_head(source);
-  return csv_read_sheets(source, csv_find_delimiter(head), sheets, error) &&
-         check_has_rows(head, sheets, error);
+  return csv_read_raw_tables(source, csv_find_delimiter(head), raw_tables, error) &&
+         check_has_rows(head, raw_tables, error);
 }
 
-bool totals_read_text(Source *source, Sheets *sheets, Error *error) {
-  return printed_tables_read(source, sheets, error) && check_has_rows(source_head(source), sheets, error);
+bool totals_read_text(Source *source, RawTables *raw_tables, Error *error) {
+  return printed_tables_read(source, raw_tables, error) &&
+         check_has_rows(source_head(source), raw_tables, error);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "parsers/input/source.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 
 bool totals_csv_recognizes(Slice head);
 // Both fail, saying what the input seems to be, if they find no row.
-bool totals_read_csv(Source *source, Sheets *sheets, Error *error);
-bool totals_read_text(Source *source, Sheets *sheets, Error *error);
+bool totals_read_csv(Source *source, RawTables *raw_tables, Error *error);
+bool totals_read_text(Source *source, RawTables *raw_tables, Error *error);

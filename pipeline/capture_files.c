@@ -19,8 +19,8 @@ static bool take_trace(void *context, Trace *trace, Error *error) {
   return true;
 }
 
-static bool take_sheets(void *context, Sheets *sheets, Error *error) {
-  (void)context, (void)sheets, (void)error;
+static bool take_raw_tables(void *context, RawTables *raw_tables, Error *error) {
+  (void)context, (void)raw_tables, (void)error;
   return true;
 }
 
@@ -28,7 +28,7 @@ static bool take_sheets(void *context, Sheets *sheets, Error *error) {
 static bool read_captures(CaptureFiles *files, const Input *listed, bool *found, Error *error) {
   Input input = {.path = listed->path, .label = listed->label, .parts = listed->parts};
   Reading reading = {files, false};
-  Recipient recipient = {&files->needs, files->threads, take_trace, take_sheets, .context = &reading};
+  Recipient recipient = {&files->needs, files->threads, take_trace, take_raw_tables, .context = &reading};
   bool succeeded = input_open(&input, NULL, error) && input_read(&input, &recipient, error);
   input_close(&input);
   pool_free(&input.warnings);

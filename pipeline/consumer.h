@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/summary.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 #include "pipeline/capture_files.h"
 
 struct About;
@@ -19,7 +19,7 @@ typedef struct Consumer {
   size_t part_size; // a part starts as zeros
   // These two run on any thread, and may only read the context. The second is NULL if only traces will do.
   bool (*reduce_trace)(const void *context, Timeline *timeline, void *part, Error *error);
-  bool (*reduce_sheets)(const void *context, Sheets *sheets, void *part, Error *error);
+  bool (*reduce_raw_tables)(const void *context, RawTables *raw_tables, void *part, Error *error);
   bool (*merge)(void *context, void *part, Origin origin, Error *error);
   void (*release)(void *part); // whether it was merged or not
   void *context;

@@ -116,10 +116,10 @@ static bool take_trace(void *context, Trace *trace, Error *error) {
                  error);
 }
 
-static bool take_sheets(void *context, Sheets *sheets, Error *error) {
+static bool take_raw_tables(void *context, RawTables *raw_tables, Error *error) {
   Job *job = context;
   const Consumer *consumer = &job->intake->consumer;
-  if (!consumer->reduce_sheets)
+  if (!consumer->reduce_raw_tables)
     return fail(error,
                 "%s needs a trace, and this is a table of totals; record one with prof.export_chrome_trace()",
                 job->queue->request->command);
@@ -127,7 +127,7 @@ static bool take_sheets(void *context, Sheets *sheets, Error *error) {
   if (filters->within || filters->has_step_range || filters->step_types || filters->ranks)
     return fail(error,
                 "--within, --steps, --step-type and --ranks need a trace, and this is a table of totals");
-  return hand_in(job, piece_of_sheets(consumer, job->input, sheets, error), error);
+  return hand_in(job, piece_of_raw_tables(consumer, job->input, raw_tables, error), error);
 }
 
 // The subfolders of one summary are none of any other's.
@@ -169,7 +169,7 @@ static void run_job(void *context, size_t index) {
 
   Progress *progress = queue->request->progress;
   Recipient recipient = {
-      &job->intake->consumer.needs, queue->threads_each, take_trace, take_sheets, job, take_stored};
+      &job->intake->consumer.needs, queue->threads_each, take_trace, take_raw_tables, job, take_stored};
   Error error;
   bool succeeded = input_open(job->input, progress ? &progress->bytes_read : NULL, &error) &&
                    input_read(job->input, &recipient, &error);

@@ -32,9 +32,9 @@ static bool is_log_among_logs(Source *source, const InputFormat *format, const R
   if (format->type != INPUT_TEXT || request->form == FORM_PRINTED_TABLE || !extension ||
       request->inputs.count == 0 || !ends_with(request->inputs.items[0], extension))
     return false;
-  Sheets sheets = {0};
-  bool has_tables = format->reader->read_sheets(source, &sheets, &(Error){0});
-  sheets_free(&sheets);
+  RawTables raw_tables = {0};
+  bool has_tables = format->reader->read_raw_tables(source, &raw_tables, &(Error){0});
+  raw_tables_free(&raw_tables);
   return has_tables;
 }
 

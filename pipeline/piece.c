@@ -98,14 +98,15 @@ Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace
   return piece;
 }
 
-Piece *piece_of_sheets(const Consumer *consumer, const Input *input, Sheets *sheets, Error *error) {
+Piece *piece_of_raw_tables(const Consumer *consumer, const Input *input, RawTables *raw_tables,
+                           Error *error) {
   Piece *piece = new_piece(input, "");
   piece->part = memory_zeroed(1, consumer->part_size);
-  if (!consumer->reduce_sheets(consumer->context, sheets, piece->part, error)) {
+  if (!consumer->reduce_raw_tables(consumer->context, raw_tables, piece->part, error)) {
     piece_free(piece, consumer);
     return NULL;
   }
-  piece->entry.tables = sheets->delimiter ? sheets->list.count : 1;
-  piece->entry.oddities = sheets->oddities;
+  piece->entry.tables = raw_tables->delimiter ? raw_tables->list.count : 1;
+  piece->entry.oddities = raw_tables->oddities;
   return piece;
 }

@@ -19,7 +19,7 @@ typedef struct Piece {
 // Both return NULL on failure. `is_first` says that no trace came before this one in its input.
 Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace, bool is_first,
                       unsigned threads, Error *error);
-Piece *piece_of_sheets(const Consumer *consumer, const Input *input, Sheets *sheets, Error *error);
+Piece *piece_of_raw_tables(const Consumer *consumer, const Input *input, RawTables *raw_tables, Error *error);
 // Takes its part away, for this reason.
 void piece_object(Piece *piece, const Consumer *consumer, const Error *reason);
 void piece_free(Piece *piece, const Consumer *consumer);

@@ -4,7 +4,7 @@
 #include "analyzers/reduce/table_inputs.h"
 #include "analyzers/timeline/selection.h"
 #include "parsers/summary/baseline_file.h"
-#include "parsers/summary/sheet_timings.h"
+#include "parsers/summary/raw_timings.h"
 #include "pipeline/stored_piece.h"
 
 // One of the first two is filled.
@@ -36,11 +36,11 @@ static bool recall(const Consumer *consumer, const StoredTrace *stored, const Ab
   return recall_summaries(consumer, stored, about, ((InputSummary *)part)->of_type, error);
 }
 
-static bool reduce_sheets(const void *context, Sheets *sheets, void *block, Error *error) {
+static bool reduce_raw_tables(const void *context, RawTables *raw_tables, void *block, Error *error) {
   const Summarizer *summarizer = context;
   InputSummary *part = block;
-  if (sheets_are_baseline(sheets))
-    return summarizer->takes_baselines ? sheets_to_baseline(sheets, part->of_type, error)
+  if (raw_tables_are_baseline(raw_tables))
+    return summarizer->takes_baselines ? raw_tables_to_baseline(raw_tables, part->of_type, error)
                                        : fail(error, "%s",
                                               summarizer->baseline_refusal
                                                   ? summarizer->baseline_refusal
@@ -48,12 +48,12 @@ static bool reduce_sheets(const void *context, Sheets *sheets, void *block, Erro
   if (summarizer->table_refusal)
     return fail(error, "%s", summarizer->table_refusal);
   // Printed tables stay apart, but concatenated CSVs are added up like any several inputs.
-  size_t count = sheets->list.count, at_once = sheets->delimiter ? 1 : count;
-  if (summarizer->printed && at_once == count && !sheets_printed_cells(sheets, &part->printed))
+  size_t count = raw_tables->list.count, at_once = raw_tables->delimiter ? 1 : count;
+  if (summarizer->printed && at_once == count && !raw_tables_printed_cells(raw_tables, &part->printed))
     table_free(&part->printed);
   for (size_t first = 0; first < count; first += at_once) {
     vec_push(&part->tables, (Breakdown){0});
-    if (!sheets_to_timings(sheets, first, first + at_once, &vec_last(&part->tables), error))
+    if (!raw_tables_to_timings(raw_tables, first, first + at_once, &vec_last(&part->tables), error))
       return false;
   }
   return true;
@@ -121,20 +121,20 @@ static bool depends_on_steps(const Plan *plan, const TimelineOptions *options) {
 
 void summarizer_prepare(Summarizer *summarizer, const TimelineOptions *options, bool needs_steps) {
   Consumer *consumer = &summarizer->intake.consumer;
-  *consumer = (Consumer){.timeline = *options,
-                         .needs_steps = needs_steps,
-                         .records = summarizer->plan.records,
-                         .part_size = sizeof(InputSummary),
-                         .reduce_trace = reduce_each_type,
-                         .reduce_sheets =
-                             summarizer->takes_tables || summarizer->takes_baselines ? reduce_sheets : NULL,
-                         .merge = merge,
-                         .release = release,
-                         .context = summarizer,
-                         .plan = &summarizer->plan,
-                         .keeps_types_apart = summarizer->keeps_types_apart,
-                         .is_plain_sum = !needs_steps && !depends_on_steps(&summarizer->plan, options),
-                         .recall = recall};
+  *consumer = (Consumer){
+      .timeline = *options,
+      .needs_steps = needs_steps,
+      .records = summarizer->plan.records,
+      .part_size = sizeof(InputSummary),
+      .reduce_trace = reduce_each_type,
+      .reduce_raw_tables = summarizer->takes_tables || summarizer->takes_baselines ? reduce_raw_tables : NULL,
+      .merge = merge,
+      .release = release,
+      .context = summarizer,
+      .plan = &summarizer->plan,
+      .keeps_types_apart = summarizer->keeps_types_apart,
+      .is_plain_sum = !needs_steps && !depends_on_steps(&summarizer->plan, options),
+      .recall = recall};
   consumer->timeline.only_marked_steps |= consumer->is_plain_sum && !options_choose_steps(options);
   plan_needs(&summarizer->plan, &consumer->needs);
   for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {

@@ -13,7 +13,7 @@ typedef struct {
 } Block;
 
 typedef struct {
-  const Sheet *sheet;
+  const RawTable *raw_table;
   char decimal_mark;
   size_t columns[BASELINE_COLUMN_COUNT];
   size_t annotation_column, module_column; // of version 1
@@ -26,14 +26,14 @@ typedef struct {
   RowKey place; // of the rows that follow
 } Reader;
 
-bool sheets_are_baseline(const Sheets *sheets) {
-  return sheets->delimiter && sheets->list.count > 0 &&
-         sheet_find_column(sheets->list.items, "section") != SIZE_MAX &&
-         sheet_find_column(sheets->list.items, "value") != SIZE_MAX;
+bool raw_tables_are_baseline(const RawTables *raw_tables) {
+  return raw_tables->delimiter && raw_tables->list.count > 0 &&
+         raw_table_find_column(raw_tables->list.items, "section") != SIZE_MAX &&
+         raw_table_find_column(raw_tables->list.items, "value") != SIZE_MAX;
 }
 
 static const char *cell_at(const Reader *reader, size_t row, size_t position) {
-  return position == SIZE_MAX ? "" : sheet_row(reader->sheet, row)[position];
+  return position == SIZE_MAX ? "" : raw_table_row(reader->raw_table, row)[position];
 }
 
 static const char *cell(const Reader *reader, size_t row, size_t column) {
@@ -99,7 +99,7 @@ static bool read_step_choice(Reader *reader, Block all) {
 }
 
 static bool read_facts(Reader *reader, Error *error) {
-  Block all = {0, reader->sheet->lines.count};
+  Block all = {0, reader->raw_table->lines.count};
   int64_t version = reader->about.version = number_fact(reader, all, "tracecsv_baseline_version");
   if (version < 1 || version > BASELINE_VERSION)
     return fail(error, "this baseline's format version is '%s', and this tracecsv reads up to %d%s",
@@ -239,7 +239,7 @@ static bool read_entries(Reader *reader, Block block, bool of_runs, Error *error
       continue;
     if (!(of_runs ? read_run_figure(reader, row) : read_entry(reader, row)))
       return fail(error, "line %ju of this baseline is damaged" MAKE_IT_AGAIN,
-                  (uintmax_t)reader->sheet->lines.items[row]);
+                  (uintmax_t)reader->raw_table->lines.items[row]);
   }
   return true;
 }
@@ -289,13 +289,13 @@ static bool read_block(Reader *reader, Block block, Summary *summary, Error *err
 }
 
 static size_t next_block(const Reader *reader, size_t row) {
-  while (row < reader->sheet->lines.count && !is_of_section(reader, row, "steps"))
+  while (row < reader->raw_table->lines.count && !is_of_section(reader, row, "steps"))
     row++;
   return row;
 }
 
 static bool read_blocks(Reader *reader, Summary of_type[STEP_TYPE_COUNT], Error *error) {
-  size_t end = reader->sheet->lines.count, row = next_block(reader, 0);
+  size_t end = reader->raw_table->lines.count, row = next_block(reader, 0);
   if (reader->about.version == 1 || row == end)
     return read_block(reader, (Block){0, end}, &of_type[TYPE_UNKNOWN], error);
   while (row < end) {
@@ -308,16 +308,16 @@ static bool read_blocks(Reader *reader, Summary of_type[STEP_TYPE_COUNT], Error 
   return true;
 }
 
-bool sheets_to_baseline(const Sheets *sheets, Summary of_type[STEP_TYPE_COUNT], Error *error) {
-  if (sheets->list.count > 1)
+bool raw_tables_to_baseline(const RawTables *raw_tables, Summary of_type[STEP_TYPE_COUNT], Error *error) {
+  if (raw_tables->list.count > 1)
     return fail(error, "baselines cannot be concatenated; make one from all the runs with tracecsv baseline");
-  const Sheet *sheet = sheets->list.items;
-  Reader reader = {.sheet = sheet,
-                   .decimal_mark = sheets->decimal_mark,
-                   .annotation_column = sheet_find_column(sheet, "annotation"),
-                   .module_column = sheet_find_column(sheet, "module")};
+  const RawTable *raw_table = raw_tables->list.items;
+  Reader reader = {.raw_table = raw_table,
+                   .decimal_mark = raw_tables->decimal_mark,
+                   .annotation_column = raw_table_find_column(raw_table, "annotation"),
+                   .module_column = raw_table_find_column(raw_table, "module")};
   for (size_t i = 0; i < BASELINE_COLUMN_COUNT; i++)
-    reader.columns[i] = sheet_find_column(sheet, BASELINE_COLUMNS[i].name);
+    reader.columns[i] = raw_table_find_column(raw_table, BASELINE_COLUMNS[i].name);
   bool succeeded = read_facts(&reader, error) && read_blocks(&reader, of_type, error);
   vec_free(&reader.numbers);
   return succeeded;

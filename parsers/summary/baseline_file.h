@@ -2,8 +2,8 @@
 #pragma once
 
 #include "model/summary.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 
-bool sheets_are_baseline(const Sheets *sheets);
+bool raw_tables_are_baseline(const RawTables *raw_tables);
 // Fills a summary, which must be all zeros, for each type of step that the baseline has.
-bool sheets_to_baseline(const Sheets *sheets, Summary of_type[STEP_TYPE_COUNT], Error *error);
+bool raw_tables_to_baseline(const RawTables *raw_tables, Summary of_type[STEP_TYPE_COUNT], Error *error);

@@ -12,7 +12,7 @@ enum {
 
 // A table whose footer may be still to come. Ranks interleave theirs, told apart by their lines' prefixes.
 typedef struct {
-  size_t sheet;
+  size_t raw_table;
   const char *prefix;
   PrintedColumns columns;
   size_t header_length;
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
   LogReader log;
-  Sheets *sheets;
+  RawTables *raw_tables;
   Vec(OpenTable) open;
   size_t other_lines; // since the last line of a table
   Buffer line, text;
@@ -30,7 +30,7 @@ typedef struct {
 static const char *keep(Reader *reader, Slice text) {
   reader->text.count = 0;
   buffer_add_utf8(&reader->text, text);
-  return arena_copy(&reader->sheets->texts, buffer_slice(&reader->text));
+  return arena_copy(&reader->raw_tables->texts, buffer_slice(&reader->text));
 }
 
 // A table converted to Markdown has bars between its cells.
@@ -94,7 +94,7 @@ static bool end_earlier_table(Reader *reader, const char *prefix, uint64_t line,
     unsigned fit = log_prefix_fit(table->prefix, slice_of(prefix), &length);
     if (fit == 0 || length < strlen(prefix) || fit + TIME_WEIGHTS < own_fit)
       reader->open.items[kept++] = *table;
-    else if (reader->sheets->list.items[table->sheet].lines.count == 0 && !table->rows_ended &&
+    else if (reader->raw_tables->list.items[table->raw_table].lines.count == 0 && !table->rows_ended &&
              strcmp(table->prefix, prefix) == 0)
       return fail(error,
                   "line %ju: several processes printed their tables at once, and no prefix tells their lines "
@@ -107,15 +107,15 @@ static bool end_earlier_table(Reader *reader, const char *prefix, uint64_t line,
 }
 
 static bool open_table(Reader *reader, const Header *header, LogLine line, bool has_bars, Error *error) {
-  if (line.is_unterminated && reader->sheets->list.count > 0)
-    oddities_note(&reader->sheets->oddities, ODD_LOST_ROW, line.number);
+  if (line.is_unterminated && reader->raw_tables->list.count > 0)
+    oddities_note(&reader->raw_tables->oddities, ODD_LOST_ROW, line.number);
   if (line.is_unterminated)
     return true;
   if (slice_length(header->unknown) > 0)
     return fail(error,
                 "line %ju: the table has a column that is not PyTorch's, at '%.40s'; use the trace instead",
                 (uintmax_t)line.number, keep(reader, header->unknown));
-  OpenTable table = {.sheet = reader->sheets->list.count,
+  OpenTable table = {.raw_table = reader->raw_tables->list.count,
                      .prefix = keep(reader, header->prefix),
                      .columns.count = header->count,
                      .header_length = slice_length(
@@ -123,17 +123,17 @@ static bool open_table(Reader *reader, const Header *header, LogLine line, bool 
                      .has_bars = has_bars};
   if (!end_earlier_table(reader, table.prefix, line.number, error))
     return false;
-  Sheet *sheet = sheets_add(reader->sheets);
+  RawTable *raw_table = raw_tables_add(reader->raw_tables);
   for (size_t i = 0; i < header->count; i++) {
     table.columns.fields[i] = field_of(header->names[i]);
-    vec_push(&sheet->headers, keep(reader, header->names[i]));
+    vec_push(&raw_table->headers, keep(reader, header->names[i]));
   }
   vec_push(&reader->open, table);
   return true;
 }
 
 // "Self CUDA time total: 1.305ms". Without "Self", old tables count nested ops twice.
-static bool take_footer(Sheet *sheet, Slice line) {
+static bool take_footer(RawTable *raw_table, Slice line) {
   static const char LABEL[] = " time total: ";
   const char *label = slice_find(line, LABEL);
   Quantity total;
@@ -142,7 +142,7 @@ static bool take_footer(Sheet *sheet, Slice line) {
     return false;
   Slice before = {line.begin, label};
   if (slice_find(before, "Self "))
-    *(slice_find(before, "Self CPU") ? &sheet->total_self_cpu : &sheet->total_device) = total.value;
+    *(slice_find(before, "Self CPU") ? &raw_table->total_self_cpu : &raw_table->total_device) = total.value;
   return true;
 }
 
@@ -155,14 +155,14 @@ static bool is_ruler(Slice line) {
 }
 
 // The further frames of a row's stack stand under its first, far to the right.
-static bool take_frame(Reader *reader, const OpenTable *table, Sheet *sheet, Slice line) {
+static bool take_frame(Reader *reader, const OpenTable *table, RawTable *raw_table, Slice line) {
   enum { LONGEST_STACK = 16 << 10 };
   size_t source = printed_key_column(&table->columns, BY_STACK);
   Slice frame = slice_trim(line);
-  if (source == SIZE_MAX || sheet->lines.count == 0 ||
+  if (source == SIZE_MAX || raw_table->lines.count == 0 ||
       (size_t)(frame.begin - line.begin) < table->header_length / 3)
     return false;
-  const char **cell = &sheet_row(sheet, sheet->lines.count - 1)[source];
+  const char **cell = &raw_table_row(raw_table, raw_table->lines.count - 1)[source];
   if (slice_length(frame) > 0 && strlen(*cell) < LONGEST_STACK) {
     Buffer stack = {0};
     buffer_printf(&stack, "%s;%s", *cell, keep(reader, frame));
@@ -189,23 +189,23 @@ static bool may_be_cut(const PrintedColumns *columns, const Slice *cells, LogLin
 }
 
 static bool take_table_line(Reader *reader, OpenTable *table, LogLine line, Error *error) {
-  Sheet *sheet = &reader->sheets->list.items[table->sheet];
+  RawTable *raw_table = &reader->raw_tables->list.items[table->raw_table];
   Slice text = table->has_bars ? without_bars(reader, line.text) : line.text, cells[MOST_PRINTED_COLUMNS];
   size_t other_lines = reader->other_lines;
   reader->other_lines = 0;
-  if (take_footer(sheet, text) || (is_ruler(text) && sheet->lines.count > 0)) {
+  if (take_footer(raw_table, text) || (is_ruler(text) && raw_table->lines.count > 0)) {
     table->rows_ended = true;
   } else if (slice_equals(slice_trim(text), "...") || slice_equals(slice_trim(text), "\xE2\x80\xA6")) {
-    sheet->lacks_rows |= !table->rows_ended;
+    raw_table->lacks_rows |= !table->rows_ended;
   } else if (printed_row_split(&table->columns, text, cells) && !may_be_cut(&table->columns, cells, line)) {
-    const char **row = sheets_add_row(reader->sheets, sheet, line.number, error);
+    const char **row = raw_tables_add_row(reader->raw_tables, raw_table, line.number, error);
     for (size_t i = 0; i < table->columns.count && row; i++)
       row[i] = keep(reader, cells[i]);
     return row != NULL;
   } else if (!table->rows_ended && printed_row_is_likely(text)) {
-    oddities_note(&reader->sheets->oddities, ODD_LOST_ROW, line.number);
-    sheet->lacks_rows = true;
-  } else if (table->rows_ended || !take_frame(reader, table, sheet, text)) {
+    oddities_note(&reader->raw_tables->oddities, ODD_LOST_ROW, line.number);
+    raw_table->lacks_rows = true;
+  } else if (table->rows_ended || !take_frame(reader, table, raw_table, text)) {
     reader->other_lines = other_lines;
   }
   return true;
@@ -234,12 +234,13 @@ static bool take_line(void *context, LogLine line, Error *error) {
   return succeeded;
 }
 
-bool printed_tables_read(Source *source, Sheets *sheets, Error *error) {
-  Reader reader = {.log = {.landmark = "Name", .take_line = take_line, .context = &reader}, .sheets = sheets};
-  sheets->decimal_mark = '.';
+bool printed_tables_read(Source *source, RawTables *raw_tables, Error *error) {
+  Reader reader = {.log = {.landmark = "Name", .take_line = take_line, .context = &reader},
+                   .raw_tables = raw_tables};
+  raw_tables->decimal_mark = '.';
   bool succeeded = log_read_lines(&reader.log, source, error);
   if (source->was_cut)
-    oddities_note(&sheets->oddities, ODD_CUT_SHORT, reader.log.bytes_read);
+    oddities_note(&raw_tables->oddities, ODD_CUT_SHORT, reader.log.bytes_read);
   vec_free(&reader.open);
   vec_free(&reader.line);
   vec_free(&reader.text);

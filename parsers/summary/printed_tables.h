@@ -2,7 +2,7 @@
 #pragma once
 
 #include "parsers/input/source.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 
 // Finding none is no failure.
-bool printed_tables_read(Source *source, Sheets *sheets, Error *error);
+bool printed_tables_read(Source *source, RawTables *raw_tables, Error *error);

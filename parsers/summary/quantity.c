@@ -172,16 +172,17 @@ typedef struct {
   uint64_t line;
 } Sighting;
 
-bool sheets_find_decimal_mark(Sheets *sheets, Error *error) {
+bool raw_tables_find_decimal_mark(RawTables *raw_tables, Error *error) {
   Sighting seen[2][2] = {0}; // by whether it is certain, and whether it is a comma
-  vec_each (sheet, &sheets->list) {
-    for (size_t column = 0; column < sheet->headers.count; column++) {
-      Field field = field_of(slice_of(sheet->headers.items[column]));
-      for (size_t row = 0; row < sheet->lines.count && !column_is_text(field.type); row++) {
+  vec_each (raw_table, &raw_tables->list) {
+    for (size_t column = 0; column < raw_table->headers.count; column++) {
+      Field field = field_of(slice_of(raw_table->headers.items[column]));
+      for (size_t row = 0; row < raw_table->lines.count && !column_is_text(field.type); row++) {
         bool is_certain = false;
-        char mark = mark_shown(sheet_row(sheet, row)[column], field.type, &is_certain);
+        char mark = mark_shown(raw_table_row(raw_table, row)[column], field.type, &is_certain);
         if (mark && !seen[is_certain][mark == ','].cell)
-          seen[is_certain][mark == ','] = (Sighting){sheet_row(sheet, row)[column], sheet->lines.items[row]};
+          seen[is_certain][mark == ','] =
+              (Sighting){raw_table_row(raw_table, row)[column], raw_table->lines.items[row]};
       }
     }
   }
@@ -192,12 +193,12 @@ bool sheets_find_decimal_mark(Sheets *sheets, Error *error) {
                 "the decimal mark is a point in '%s' (line %ju) but a comma in '%s' (line %ju); save the "
                 "file with one",
                 point.cell, (uintmax_t)point.line, comma.cell, (uintmax_t)comma.line);
-  if (comma.cell && !is_certain && sheets->delimiter == ',')
+  if (comma.cell && !is_certain && raw_tables->delimiter == ',')
     return fail(
         error,
         "line %ju: '%s' may have a decimal comma or a thousands separator; save the file with decimal "
         "points and no separators",
         (uintmax_t)comma.line, comma.cell);
-  sheets->decimal_mark = comma.cell ? ',' : '.';
+  raw_tables->decimal_mark = comma.cell ? ',' : '.';
   return true;
 }

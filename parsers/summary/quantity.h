@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/table.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 
 typedef struct {
   int64_t value;     // in the column type's unit; BLANK for an empty cell
@@ -15,5 +15,5 @@ bool quantity_parse(Slice text, ColumnType type, char decimal_mark, Quantity *qu
 // For a count too large for 64 bits, times 10^exponent. NaN for an empty cell.
 bool quantity_parse_huge(Slice text, int exponent, char decimal_mark, double *value);
 
-// Sets `sheets->decimal_mark` from what the cells show. Fails where 1,234 could be either number.
-bool sheets_find_decimal_mark(Sheets *sheets, Error *error);
+// Sets `raw_tables->decimal_mark` from what the cells show. Fails where 1,234 could be either number.
+bool raw_tables_find_decimal_mark(RawTables *raw_tables, Error *error);

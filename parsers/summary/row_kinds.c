@@ -40,7 +40,7 @@ static bool is_label(const char *name) {
           !starts_with(name, "Mem") && !starts_with(name, "Copy"));
 }
 
-static bool has_device_time_only(const SheetRow *row) {
+static bool has_device_time_only(const TimingsRow *row) {
   const int64_t *figures = row->figures;
   bool has_cpu_figure = figures[FIGURE_CPU_TOTAL] != BLANK || figures[FIGURE_SELF_CPU] != BLANK;
   bool has_device_time = figures[FIGURE_SELF_DEVICE] > 0 || figures[FIGURE_DEVICE_TOTAL] > 0;
@@ -53,13 +53,13 @@ static bool has_device_time_only(const SheetRow *row) {
          !is_runtime_call(name);
 }
 
-static void keep_only(SheetRow *row, unsigned figures) {
+static void keep_only(TimingsRow *row, unsigned figures) {
   for (Figure figure = 0; figure <= FIGURE_DEVICE_MEM; figure++)
     if (!(figures & FIGURE_BIT(figure)))
       row->figures[figure] = BLANK;
 }
 
-static void make_device_row(SheetRow *row, SheetRow *host_row) {
+static void make_device_row(TimingsRow *row, TimingsRow *host_row) {
   const char *name = row->key.name;
   if (row->figures[FIGURE_DEVICE_TOTAL] == BLANK)
     row->figures[FIGURE_DEVICE_TOTAL] = row->figures[FIGURE_SELF_DEVICE];
@@ -75,7 +75,7 @@ static void make_device_row(SheetRow *row, SheetRow *host_row) {
   keep_only(row, FIGURE_BIT(FIGURE_CALLS) | FIGURE_BIT(FIGURE_DEVICE_TOTAL) | FIGURE_BIT(FIGURE_DEVICE_AVG));
 }
 
-static void make_host_row(SheetRow *row, bool ops_have_namespaces) {
+static void make_host_row(TimingsRow *row, bool ops_have_namespaces) {
   const unsigned CPU_FIGURES = FIGURE_BIT(FIGURE_SELF_DEVICE) - 1;
   const char *name = row->key.name;
   bool is_annotation = ops_have_namespaces ? !is_op_name(name) : is_label(name) && !is_op_name(name);
@@ -86,13 +86,13 @@ static void make_host_row(SheetRow *row, bool ops_have_namespaces) {
     keep_only(row, CPU_FIGURES);
 }
 
-void infer_row_kinds(SheetRow *rows, size_t count) {
+void infer_row_kinds(TimingsRow *rows, size_t count) {
   bool ops_have_namespaces = false;
   for (size_t i = 0; i < count; i++)
     ops_have_namespaces |= starts_with(rows[i].key.name, "aten::");
   Pool host_names = {0};
-  Vec(SheetRow *) host_rows = {0}, device_rows = {0};
-  for (SheetRow *row = rows; row < rows + count; row++) {
+  Vec(TimingsRow *) host_rows = {0}, device_rows = {0};
+  for (TimingsRow *row = rows; row < rows + count; row++) {
     if (has_device_time_only(row) && strcmp(row->key.name, UNATTRIBUTED) != 0) {
       vec_push(&device_rows, row);
       continue;

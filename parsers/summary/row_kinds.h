@@ -8,7 +8,7 @@ typedef struct {
   int64_t figures[FIGURE_COUNT];
   double flops;
   bool is_dropped; // it repeats time that other rows hold
-} SheetRow;
+} TimingsRow;
 
 // Sets each row's kind, and blanks the figures that do not apply to it.
-void infer_row_kinds(SheetRow *rows, size_t count);
+void infer_row_kinds(TimingsRow *rows, size_t count);

@@ -11,7 +11,7 @@ static bool take_trace(void *context, Trace *trace, Error *error) {
   return true;
 }
 
-static bool take_sheets(void *context, Sheets *sheets, Error *error) {
+static bool take_raw_tables(void *context, RawTables *raw_tables, Error *error) {
   return true;
 }
 
@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     source_outermost(&source)->unpacked_bytes = UNPACKED;
     source.is_seekable &= way != 1;
     if (is_open && way < 2 && detect_input(&source, &input.format, &error))
-      input_read(&input, &(Recipient){&(TraceNeeds){0}, 1, take_trace, take_sheets}, &error);
+      input_read(&input, &(Recipient){&(TraceNeeds){0}, 1, take_trace, take_raw_tables}, &error);
     if (is_open && way == 2 && judge_file("a.json", &source, &input.format, &error) == FILE_IS_ARCHIVE)
       judge_archive("a.tar", &source);
     pool_free(&input.warnings);

@@ -1,12 +1,12 @@
 #include "parsers/summary/printed_tables.h"
-#include "tests/fuzz/sheets.h"
+#include "tests/fuzz/raw_tables.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Source source = source_of(data, size);
-  Sheets sheets = {0};
-  if (printed_tables_read(&source, &sheets, &(Error){""}))
-    use_sheets(&sheets);
-  sheets_free(&sheets);
+  RawTables raw_tables = {0};
+  if (printed_tables_read(&source, &raw_tables, &(Error){""}))
+    use_raw_tables(&raw_tables);
+  raw_tables_free(&raw_tables);
   source_close(&source);
   return 0;
 }

@@ -11,26 +11,26 @@ typedef struct {
   Vec(uint64_t) lines;                  // where each row is in the input
   int64_t total_self_cpu, total_device; // from a table's footer, or BLANK
   bool lacks_rows;                      // the text itself shows that rows are left out
-} Sheet;
+} RawTable;
 
-// All the sheets of one input. All zeros is none.
+// All the tables of one input. All zeros is none.
 typedef struct {
-  Vec(Sheet) list;
+  Vec(RawTable) list;
   Arena texts;
   size_t row_count;
   char delimiter; // of a CSV; NUL for printed tables
   char decimal_mark;
   Oddities oddities;
-} Sheets;
+} RawTables;
 
-static inline const char **sheet_row(const Sheet *sheet, size_t row) {
-  return sheet->cells.items + row * sheet->headers.count;
+static inline const char **raw_table_row(const RawTable *raw_table, size_t row) {
+  return raw_table->cells.items + row * raw_table->headers.count;
 }
 
 // Both results may move when another is added.
-Sheet *sheets_add(Sheets *sheets);
+RawTable *raw_tables_add(RawTables *raw_tables);
 // A row of empty cells, or NULL past the limit on rows.
-const char **sheets_add_row(Sheets *sheets, Sheet *sheet, uint64_t line, Error *error);
+const char **raw_tables_add_row(RawTables *raw_tables, RawTable *raw_table, uint64_t line, Error *error);
 // The position of one of our columns, or SIZE_MAX.
-size_t sheet_find_column(const Sheet *sheet, const char *header);
-void sheets_free(Sheets *sheets);
+size_t raw_table_find_column(const RawTable *raw_table, const char *header);
+void raw_tables_free(RawTables *raw_tables);

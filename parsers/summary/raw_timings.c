@@ -1,27 +1,27 @@
-#include "parsers/summary/sheet_timings.h"
+#include "parsers/summary/raw_timings.h"
 
 #include "parsers/summary/fields.h"
 #include "parsers/summary/quantity.h"
 #include "parsers/summary/row_kinds.h"
 
 typedef struct {
-  Sheets *sheets;
-  const Sheet *sheet;
+  RawTables *raw_tables;
+  const RawTable *raw_table;
   Field *fields;
-  Vec(SheetRow) rows;
+  Vec(TimingsRow) rows;
   unsigned present; // FIGURE_BITs
   bool has_kinds;
   int64_t rounding[FIGURE_COUNT]; // how far the sum of a column can be off
 } Reading;
 
 static bool read_fields(Reading *reading, Breakdown *timings, Error *error) {
-  const Sheet *sheet = reading->sheet;
-  for (size_t i = 0; i < sheet->headers.count; i++) {
-    Field field = reading->fields[i] = field_of(slice_of(sheet->headers.items[i]));
+  const RawTable *raw_table = reading->raw_table;
+  for (size_t i = 0; i < raw_table->headers.count; i++) {
+    Field field = reading->fields[i] = field_of(slice_of(raw_table->headers.items[i]));
     for (size_t j = 0; j < i && field.role != FIELD_UNKNOWN && field.role != FIELD_UNUSED; j++)
       if (reading->fields[j].role == field.role && reading->fields[j].index == field.index)
         return fail(error, "the columns '%s' and '%s' hold the same thing; remove one",
-                    sheet->headers.items[j], sheet->headers.items[i]);
+                    raw_table->headers.items[j], raw_table->headers.items[i]);
     if (field.role == FIELD_KEY)
       dimensions_add(&timings->grouping.by, (Dimension)field.index);
     unsigned bit = field.role == FIELD_FIGURE  ? FIGURE_BIT(field.index)
@@ -34,7 +34,7 @@ static bool read_fields(Reading *reading, Breakdown *timings, Error *error) {
   timings->given_extras &= ~(FIGURE_BIT(FIGURE_WALL) - 1);
   timings->absent_figures |= ~reading->present;
   if (!(reading->present & (FIGURE_BIT(FIGURE_SELF_CPU) | FIGURE_BIT(FIGURE_CPU_TOTAL))) &&
-      sheet_find_column(sheet, "op") != SIZE_MAX)
+      raw_table_find_column(raw_table, "op") != SIZE_MAX)
     return fail(
         error,
         "this is the output of another command than timings, which cannot be read back; use the trace");
@@ -42,16 +42,16 @@ static bool read_fields(Reading *reading, Breakdown *timings, Error *error) {
 }
 
 // PyTorch prints the innermost frame first.
-static const char *root_first(Sheets *sheets, const char *stack) {
+static const char *root_first(RawTables *raw_tables, const char *stack) {
   Buffer reversed = {0};
   buffer_add_reversed(&reversed, stack, ';');
-  const char *kept = arena_copy(&sheets->texts, buffer_slice(&reversed));
+  const char *kept = arena_copy(&raw_tables->texts, buffer_slice(&reversed));
   vec_free(&reversed);
   return kept;
 }
 
-static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow *row) {
-  char mark = reading->sheets->decimal_mark;
+static bool read_cell(Reading *reading, Field field, const char *cell, TimingsRow *row) {
+  char mark = reading->raw_tables->decimal_mark;
   Quantity quantity;
   switch (field.role) {
   case FIELD_NAME:
@@ -65,7 +65,7 @@ static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow 
   case FIELD_KEY:
     row->key.values[field.index] = !*cell ? NULL
                                    : field.index == BY_STACK && field.is_printed
-                                       ? root_first(reading->sheets, cell)
+                                       ? root_first(reading->raw_tables, cell)
                                        : cell;
     return true;
   case FIELD_FIGURE:
@@ -82,9 +82,9 @@ static bool read_cell(Reading *reading, Field field, const char *cell, SheetRow 
 }
 
 // A row that a person added under the others: it has that name, no kind, and the sum of some column.
-static bool is_total_row(const Reading *reading, const SheetRow *row) {
+static bool is_total_row(const Reading *reading, const TimingsRow *row) {
   const char *name = row->key.name;
-  if (row->key.kind != KIND_COUNT || reading->rows.count < 2 || !reading->sheets->delimiter ||
+  if (row->key.kind != KIND_COUNT || reading->rows.count < 2 || !reading->raw_tables->delimiter ||
       (strcasecmp(name, "total") != 0 && strcasecmp(name, "sum") != 0 &&
        strcasecmp(name, "grand total") != 0))
     return false;
@@ -99,25 +99,25 @@ static bool is_total_row(const Reading *reading, const SheetRow *row) {
 }
 
 static bool read_rows(Reading *reading, Error *error) {
-  const Sheet *sheet = reading->sheet;
-  for (size_t i = 0; i < sheet->lines.count; i++) {
-    SheetRow row = {.key = {.name = "", .kind = KIND_COUNT}, .flops = NAN};
+  const RawTable *raw_table = reading->raw_table;
+  for (size_t i = 0; i < raw_table->lines.count; i++) {
+    TimingsRow row = {.key = {.name = "", .kind = KIND_COUNT}, .flops = NAN};
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
       row.figures[figure] = BLANK;
-    for (size_t column = 0; column < sheet->headers.count; column++) {
-      const char *cell = sheet_row(sheet, i)[column];
+    for (size_t column = 0; column < raw_table->headers.count; column++) {
+      const char *cell = raw_table_row(raw_table, i)[column];
       if (!read_cell(reading, reading->fields[column], cell, &row))
         return fail(
             error,
             "line %ju: '%.80s' cannot stand in the column '%s'; correct the cell, or remove the row if "
             "it is a total or a remark",
-            (uintmax_t)sheet->lines.items[i], cell, sheet->headers.items[column]);
+            (uintmax_t)raw_table->lines.items[i], cell, raw_table->headers.items[column]);
     }
-    if (i + 1 == sheet->lines.count && is_total_row(reading, &row))
+    if (i + 1 == raw_table->lines.count && is_total_row(reading, &row))
       break;
     if (reading->has_kinds && row.key.kind == KIND_COUNT)
       return fail(error, "line %ju has no kind; fill it in, or remove the row if it is a remark",
-                  (uintmax_t)sheet->lines.items[i]);
+                  (uintmax_t)raw_table->lines.items[i]);
     vec_push(&reading->rows, row);
   }
   return true;
@@ -146,36 +146,36 @@ static double excess(int64_t sum, int64_t total, int64_t rounding) {
 
 // Finds the totals, and whether the rows fall short of them.
 static void check_totals(const Reading *reading, Breakdown *timings) {
-  const Sheet *sheet = reading->sheet;
+  const RawTable *raw_table = reading->raw_table;
   int64_t self_cpu = sum_of(reading, FIGURE_SELF_CPU, false),
           shares = sum_of(reading, FIGURE_SELF_CPU_PCT, false);
   int64_t held = sum_of(reading, FIGURE_SELF_DEVICE, false),
           done = sum_of(reading, FIGURE_DEVICE_TOTAL, true);
   int64_t device_rounding = reading->rounding[FIGURE_DEVICE_TOTAL];
   bool is_cut =
-      sheet->lacks_rows ||
+      raw_table->lacks_rows ||
       excess(or_zero(done),
-             done == BLANK && held > 0 && sheet->total_device != BLANK ? BLANK : sheet->total_device,
+             done == BLANK && held > 0 && raw_table->total_device != BLANK ? BLANK : raw_table->total_device,
              device_rounding) < 0;
-  if (sheet->total_self_cpu != BLANK)
-    is_cut |= excess(self_cpu, sheet->total_self_cpu, reading->rounding[FIGURE_SELF_CPU]) < 0;
+  if (raw_table->total_self_cpu != BLANK)
+    is_cut |= excess(self_cpu, raw_table->total_self_cpu, reading->rounding[FIGURE_SELF_CPU]) < 0;
   else
-    is_cut |=
-        !reading->sheets->delimiter || (shares > 0 && shares < 10000 - (int64_t)reading->rows.count / 2 - 1);
+    is_cut |= !reading->raw_tables->delimiter ||
+              (shares > 0 && shares < 10000 - (int64_t)reading->rows.count / 2 - 1);
   if (reading->has_kinds && held != BLANK)
     is_cut |= excess(or_zero(done), held, device_rounding) != 0;
-  if (excess(done, sheet->total_device, device_rounding) > 0)
-    oddities_note(&reading->sheets->oddities, ODD_DEVICE_ROWS_EXCEED_TOTAL, sheet->lines.items[0]);
+  if (excess(done, raw_table->total_device, device_rounding) > 0)
+    oddities_note(&reading->raw_tables->oddities, ODD_DEVICE_ROWS_EXCEED_TOTAL, raw_table->lines.items[0]);
   is_cut |= reading->has_kinds && !has_host_row(reading);
   timings->cut_tables |= is_cut;
   if (is_cut)
-    timings->guessed_totals |= (sheet->total_self_cpu == BLANK ? FIGURE_BIT(FIGURE_SELF_CPU) : 0) |
-                               (sheet->total_device == BLANK ? FIGURE_BIT(FIGURE_SELF_DEVICE) : 0);
+    timings->guessed_totals |= (raw_table->total_self_cpu == BLANK ? FIGURE_BIT(FIGURE_SELF_CPU) : 0) |
+                               (raw_table->total_device == BLANK ? FIGURE_BIT(FIGURE_SELF_DEVICE) : 0);
   int64_t implied = is_cut && shares > 0 ? scaled(self_cpu, 10000, shares) : self_cpu;
   add_to(&timings->totals.self_cpu,
-         or_zero(sheet->total_self_cpu != BLANK ? sheet->total_self_cpu : implied));
+         or_zero(raw_table->total_self_cpu != BLANK ? raw_table->total_self_cpu : implied));
   add_to(&timings->totals.device,
-         or_zero(sheet->total_device != BLANK ? sheet->total_device : max_i64(held, done)));
+         or_zero(raw_table->total_device != BLANK ? raw_table->total_device : max_i64(held, done)));
 }
 
 static void add_rows(const Reading *reading, const char *table_number, Breakdown *timings) {
@@ -198,13 +198,16 @@ static void add_rows(const Reading *reading, const char *table_number, Breakdown
   vec_free(&occurrences);
 }
 
-bool sheets_to_timings(Sheets *sheets, size_t first, size_t end, Breakdown *timings, Error *error) {
+bool raw_tables_to_timings(RawTables *raw_tables, size_t first, size_t end, Breakdown *timings,
+                           Error *error) {
   bool succeeded = true;
   if (end - first > 1)
     dimensions_add(&timings->grouping.by, BY_TABLE);
   for (size_t i = first; i < end && succeeded; i++) {
-    const Sheet *sheet = &sheets->list.items[i];
-    Reading reading = {.sheets = sheets, .sheet = sheet, .fields = NEW_ZEROED(Field, sheet->headers.count)};
+    const RawTable *raw_table = &raw_tables->list.items[i];
+    Reading reading = {.raw_tables = raw_tables,
+                       .raw_table = raw_table,
+                       .fields = NEW_ZEROED(Field, raw_table->headers.count)};
     succeeded = read_fields(&reading, timings, error) && read_rows(&reading, error);
     if (succeeded && reading.rows.count > 0) {
       char number[NUMBER_TEXT_SIZE];
@@ -221,11 +224,11 @@ bool sheets_to_timings(Sheets *sheets, size_t first, size_t end, Breakdown *timi
   return succeeded;
 }
 
-bool sheets_printed_cells(const Sheets *sheets, Table *table) {
-  bool are_several = sheets->list.count > 1;
+bool raw_tables_printed_cells(const RawTables *raw_tables, Table *table) {
+  bool are_several = raw_tables->list.count > 1;
   table_add_columns(table, &DIMENSIONS[BY_TABLE].column, are_several);
-  vec_each (sheet, &sheets->list) {
-    vec_each (header, &sheet->headers) {
+  vec_each (raw_table, &raw_tables->list) {
+    vec_each (header, &raw_table->headers) {
       Field field = field_of(slice_of(*header));
       if (!field.is_printed && field.role != FIELD_KEY)
         return false;
@@ -234,15 +237,15 @@ bool sheets_printed_cells(const Sheets *sheets, Table *table) {
             table, &(Column){*header, field.role == FIELD_NAME ? COLUMN_TEXT : COLUMN_VERBATIM, SHOWN}, 1);
     }
   }
-  vec_each (sheet, &sheets->list) {
+  vec_each (raw_table, &raw_tables->list) {
     char number[NUMBER_TEXT_SIZE];
-    decimal_format(number, sheet - sheets->list.items + 1, 0, '.');
-    for (size_t i = 0; i < sheet->lines.count; i++) {
+    decimal_format(number, raw_table - raw_tables->list.items + 1, 0, '.');
+    for (size_t i = 0; i < raw_table->lines.count; i++) {
       Cell *row = table_add_row(table);
       row[0] = table_text(table, number);
-      for (size_t column = 0; column < sheet->headers.count; column++)
-        row[table_find_column(table, slice_of(sheet->headers.items[column]))] =
-            table_text(table, sheet_row(sheet, i)[column]);
+      for (size_t column = 0; column < raw_table->headers.count; column++)
+        row[table_find_column(table, slice_of(raw_table->headers.items[column]))] =
+            table_text(table, raw_table_row(raw_table, i)[column]);
     }
   }
   return true;

@@ -1,4 +1,4 @@
-#include "parsers/summary/csv_sheets.h"
+#include "parsers/summary/csv_tables.h"
 
 #include "model/limits.h"
 #include "parsers/summary/fields.h"
@@ -9,7 +9,7 @@
 enum { TITLE_LINES = 100, MOST_COLUMNS = 1000, READ_BYTES = 64 << 10 };
 
 typedef struct {
-  Sheets *sheets; // NULL while only looking for a header
+  RawTables *raw_tables; // NULL while only looking for a header
   Error *error;
   uint64_t line;
   Buffer text;        // the cells of the row in hand, each terminated
@@ -25,7 +25,7 @@ static void take_cell(void *bytes, size_t length, void *context) {
   if (reader->starts.count > MOST_COLUMNS)
     return;
   vec_push(&reader->starts, reader->text.count);
-  if (!buffer_add_utf8(&reader->text, cell) && reader->found_header && reader->sheets && !reader->failed)
+  if (!buffer_add_utf8(&reader->text, cell) && reader->found_header && reader->raw_tables && !reader->failed)
     reader->failed = !fail(reader->error, "line %ju is not UTF-8; save the file as \"CSV UTF-8\"",
                            (uintmax_t)reader->line);
   vec_push(&reader->text, '\0');
@@ -58,30 +58,30 @@ static bool is_decoration(const Reader *reader, size_t filled) {
 }
 
 static bool add_row(Reader *reader) {
-  Sheets *sheets = reader->sheets;
+  RawTables *raw_tables = reader->raw_tables;
   size_t filled = reader->starts.count;
   while (filled > 0 && *cell_at(reader, filled - 1) == '\0')
     filled--;
   if (is_header(reader)) {
-    Sheet *sheet = sheets ? sheets_add(sheets) : NULL;
-    for (size_t i = 0; i < filled && sheet; i++)
-      vec_push(&sheet->headers, arena_copy(&sheets->texts, slice_trim(slice_of(cell_at(reader, i)))));
+    RawTable *raw_table = raw_tables ? raw_tables_add(raw_tables) : NULL;
+    for (size_t i = 0; i < filled && raw_table; i++)
+      vec_push(&raw_table->headers, arena_copy(&raw_tables->texts, slice_trim(slice_of(cell_at(reader, i)))));
     return reader->found_header = true;
   }
-  if (!sheets || !reader->found_header || filled == 0 || is_decoration(reader, filled))
+  if (!raw_tables || !reader->found_header || filled == 0 || is_decoration(reader, filled))
     return true;
-  Sheet *sheet = &vec_last(&sheets->list);
-  if (filled > sheet->headers.count)
+  RawTable *raw_table = &vec_last(&raw_tables->list);
+  if (filled > raw_table->headers.count)
     return fail(reader->error,
                 "line %ju has %zu cells, but the header has %zu; a cell that holds '%c' needs quotes",
-                (uintmax_t)reader->line, filled, sheet->headers.count, sheets->delimiter);
-  if (reader->is_last_row && reader->starts.count < sheet->headers.count) {
-    oddities_note(&sheets->oddities, ODD_LOST_ROW, reader->line);
-    return sheet->lacks_rows = true;
+                (uintmax_t)reader->line, filled, raw_table->headers.count, raw_tables->delimiter);
+  if (reader->is_last_row && reader->starts.count < raw_table->headers.count) {
+    oddities_note(&raw_tables->oddities, ODD_LOST_ROW, reader->line);
+    return raw_table->lacks_rows = true;
   }
-  const char **cells = sheets_add_row(sheets, sheet, reader->line, reader->error);
+  const char **cells = raw_tables_add_row(raw_tables, raw_table, reader->line, reader->error);
   for (size_t i = 0; i < filled && cells; i++)
-    cells[i] = *cell_at(reader, i) ? arena_text(&sheets->texts, cell_at(reader, i)) : "";
+    cells[i] = *cell_at(reader, i) ? arena_text(&raw_tables->texts, cell_at(reader, i)) : "";
   return cells != NULL;
 }
 
@@ -148,10 +148,10 @@ char csv_find_delimiter(Slice head) {
   return '\0';
 }
 
-bool csv_read_sheets(Source *source, char delimiter, Sheets *sheets, Error *error) {
+bool csv_read_raw_tables(Source *source, char delimiter, RawTables *raw_tables, Error *error) {
   struct csv_parser parser;
-  Reader reader = {.sheets = sheets, .error = error, .line = 1};
-  sheets->delimiter = delimiter;
+  Reader reader = {.raw_tables = raw_tables, .error = error, .line = 1};
+  raw_tables->delimiter = delimiter;
   start_parser(&parser, delimiter);
   char *block = NEW_ARRAY(char, READ_BYTES);
   size_t total = 0;
@@ -164,6 +164,6 @@ bool csv_read_sheets(Source *source, char delimiter, Sheets *sheets, Error *erro
   free(block);
   finish(&parser, &reader);
   if (source->was_cut)
-    oddities_note(&sheets->oddities, ODD_CUT_SHORT, total);
-  return !reader.failed && sheets_find_decimal_mark(sheets, error);
+    oddities_note(&raw_tables->oddities, ODD_CUT_SHORT, total);
+  return !reader.failed && raw_tables_find_decimal_mark(raw_tables, error);
 }

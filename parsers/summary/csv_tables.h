@@ -2,9 +2,9 @@
 #pragma once
 
 #include "parsers/input/source.h"
-#include "parsers/summary/sheet.h"
+#include "parsers/summary/raw_table.h"
 
 // The delimiter, if one of the text's first lines is a header with a name and a figure; else NUL.
 char csv_find_delimiter(Slice head);
-// Each header starts a sheet, so that files may be concatenated.
-bool csv_read_sheets(Source *source, char delimiter, Sheets *sheets, Error *error);
+// Each header starts a table, so that files may be concatenated.
+bool csv_read_raw_tables(Source *source, char delimiter, RawTables *raw_tables, Error *error);
