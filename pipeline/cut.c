@@ -47,6 +47,7 @@ bool answer_cut(const Request *request, Result *result, Error *error) {
                                 .merge = merge,
                                 .release = release,
                                 .context = &cutting}};
+  intake.consumer.timeline.leaves_graphs_alone = true;
   excerpt_needs(&intake.consumer.needs);
   bool succeeded = intake_list(&intake, &request->inputs, request, error) &&
                    intakes_read((Intake *[]){&intake}, 1, request, error) &&

@@ -76,7 +76,7 @@ static bool read_inputs(Reporter *reporter, Error *error) {
   Summarizer *summarizer = &reporter->sides[AFTER].summarizer;
   Intake *intake = &summarizer->intake;
   TimelineOptions options = request->timeline;
-  options.steady_steps_only = summarizer->keeps_types_apart = true;
+  options.steady_steps_only = summarizer->keeps_types_apart = summarizer->sets_whole_traces_apart = true;
   summarizer_prepare(summarizer, &options, true);
   return intake_list(intake, &request->inputs, request, error) && intakes_read(&intake, 1, request, error);
 }

@@ -60,7 +60,8 @@ static bool reduce_raw_tables(const void *context, RawTables *raw_tables, void *
 }
 
 static bool merge_summary(Summarizer *summarizer, StepType type, Summary *from, Origin origin, Error *error) {
-  Summary *into = &summarizer->of_type[type];
+  bool is_apart = summarizer->sets_whole_traces_apart && !from->traces.items->marks_steps;
+  Summary *into = &summarizer->of_type[is_apart ? TYPE_UNKNOWN : type];
   if (from->source == FROM_BASELINE) {
     summary_free(into);
     *into = *from;

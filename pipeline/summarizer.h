@@ -8,6 +8,7 @@ typedef struct {
   Intake intake;
   Plan plan;
   bool keeps_types_apart;                       // else all steps are in the summary of TYPE_UNKNOWN
+  bool sets_whole_traces_apart;                 // as TYPE_UNKNOWN, where they would be averaged with steps
   bool takes_tables;                            // into the plan's first grouping
   bool takes_baselines;                         // in place of what the plan asks for
   const char *table_refusal, *baseline_refusal; // why not, where the usual words do not fit

@@ -8,7 +8,7 @@ bool answer_with(const Tabulator *tabulator, Summarizer *summarizer, const Reque
   Intake *intake = &summarizer->intake;
   Notes notes = {0};
   bool succeeded = tabulator->plan(&request->query, &summarizer->plan, error);
-  summarizer->keeps_types_apart =
+  summarizer->sets_whole_traces_apart = summarizer->keeps_types_apart =
       request->query.per_step && !dimensions_have(&summarizer->plan.groupings[0].by, OF_STEPS);
   summarizer_prepare(summarizer, &request->timeline, request->query.per_step || tabulator == &STEPS_TABLE);
   succeeded = succeeded && intake_list(intake, &request->inputs, request, error) &&

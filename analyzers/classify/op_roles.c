@@ -33,7 +33,7 @@ static const struct {
     {"aten::ones_like", ONLY(ROLE_SEED)},
     {"Torch-Compiled Region*|CompiledFunction|cudaGraphLaunch*|hipGraphLaunch", ONLY(ROLE_COMPILED)},
     {"aten::rand|aten::randn|aten::randint|aten::randn_like|aten::item|aten::argmax|aten::multinomial|"
-     "cudaDeviceSynchronize|cudaStreamSynchronize|hipDeviceSynchronize|hipStreamSynchronize",
+     "cudaDeviceSynchronize|hipDeviceSynchronize",
      ONLY(ROLE_BREAK)},
 
     {"aten::embedding|aten::embedding_bag", WEIGHTED(LAYER_EMBEDDING, 1, 0, true)},

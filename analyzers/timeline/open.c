@@ -21,7 +21,7 @@ void timeline_open(Timeline *timeline, Trace *trace, const TimelineOptions *opti
   timeline_init(timeline, trace, options, threads);
   if (trace->device.count == 0)
     return;
-  if (trace_has_name(trace, call_is_graph_launch)) {
+  if (!options->leaves_graphs_alone && trace_has_name(trace, call_is_graph_launch)) {
     Captures own = {0};
     const Captures *captures = captures_add(&own, timeline) ? &own : options->captures;
     if (captures && captures->graphs.count > 0)

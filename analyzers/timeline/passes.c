@@ -46,29 +46,30 @@ static bool is_surely_a_pass(const Sequence *sequence, size_t period) {
   return has_backward || layer_at(sequence, 0) == LAYER_EMBEDDING;
 }
 
-// A layer that can be stacked is small, and either attends or gives out the width that it takes in. A last
-// softmax is a classifier's.
+// A layer that can be stacked attends a few times, or is small and gives out the width that it takes in. A
+// last softmax is a classifier's.
 static bool may_be_a_layer(const Sequence *sequence, size_t period) {
-  enum { MOST_WEIGHTS_IN_A_LAYER = 12, LEAST_OPS_IN_A_MODEL = 3 };
+  enum { MOST_WEIGHTS_IN_A_LAYER = 12, MOST_ATTENTION_IN_A_LAYER = 4, LEAST_OPS_IN_A_MODEL = 3 };
   int64_t width_in = BLANK, width_out = BLANK;
-  size_t weights = 0, plain_ops = 0;
-  bool has_attention = false;
+  size_t weights = 0, plain_ops = 0, attention = 0;
   for (size_t i = 0; i < period; i++) {
     const OpInfo *op = landmark_op(sequence->landmarks, sequence->ops.items[i]);
     Shape weight = landmark_weight(sequence->landmarks, sequence->ops.items[i]);
     weights += op_has_weight(op);
     plain_ops += op->role == ROLE_MODEL;
-    has_attention |= op->layer == LAYER_ATTENTION && i + 1 < period;
+    attention += op->layer == LAYER_ATTENTION && i + 1 < period;
     if (weight.rank >= 2) {
       width_in = width_in == BLANK ? weight.sizes[!op->is_transposed] : width_in;
       width_out = weight.sizes[op->is_transposed];
     }
   }
+  if (attention > 0 && attention <= MOST_ATTENTION_IN_A_LAYER && layer_at(sequence, 0) != LAYER_CONVOLUTION)
+    return true;
   if (plain_ops == 0 || weights > MOST_WEIGHTS_IN_A_LAYER)
     return false;
   if (weights > 1 && width_in != BLANK)
-    return has_attention || width_in == width_out;
-  return period < LEAST_OPS_IN_A_MODEL || has_attention || layer_at(sequence, period - 1) != LAYER_PRODUCT;
+    return width_in == width_out;
+  return period < LEAST_OPS_IN_A_MODEL || layer_at(sequence, period - 1) != LAYER_PRODUCT;
 }
 
 static bool has_break_before(const Sequence *sequence, size_t position) {

@@ -21,6 +21,7 @@ typedef struct {
   bool only_marked_steps; // finds no steps and no types, and takes each match of the pattern as a whole step
   bool steady_steps_only; // keeps only what is in steps, less a first one that waits for the warm-up
   bool ignores_line_numbers;       // in the names of frames
+  bool leaves_graphs_alone;        // adds no captured ops
   const struct Captures *captures; // from other traces; may be NULL
   const ClassRules *classes;       // the user's own, or NULL
   const struct Scaling *scaling;   // what to replay in place of the usual fixes, or NULL

@@ -70,8 +70,10 @@ Test(found_steps, passes_repeat_exactly) {
 }
 
 Test(found_steps, layers_are_not_taken_for_steps) {
-  const char *one_pass[] = {repeated(6, LAYER), repeated(6, "linear:8x8 relu"),
+  const char *one_pass[] = {repeated(6, LAYER),
+                            repeated(6, "linear:8x8 relu"),
                             repeated(6, "linear:8x32 gelu linear:32x8"),
+                            repeated(3, text_of("%s softmax linear:8x48", repeated(14, "linear:8x8"))),
                             repeated(6, "linear:8x24 softmax linear:24x8 linear:8x3"), // with unseen experts
                             text_of("embed:5 %s linear:8x500", repeated(6, LAYER))};
   for (size_t i = 0; i < COUNT_OF(one_pass); i++) {
@@ -196,4 +198,12 @@ Test(frameworks, lightning_has_its_stages_phases_and_module_names) {
 Test(frameworks, two_requests_to_generate_have_a_step_for_each_token) {
   expect_text(OUTPUT("tracecsv steps $DATA/frameworks/generate.json.gz --columns type | uniq -c | xargs"),
               "1 type 1 prefill 4 decode 1 prefill 4 decode\n");
+}
+
+Test(found_steps, a_trace_with_no_loop_is_not_averaged_with_steps) {
+  write_loop("loop.json", repeated(9, EVAL));
+  write_loop("once.json", "nograd " MODEL " " LAYER);
+  expect_text(cell_of(expect_code(run("tracecsv loop.json once.json --per-step"), 0, "not averaged"),
+                      "aten::linear", "calls"),
+              "2");
 }

@@ -57,6 +57,7 @@ Test(graphs, replayed_kernels_get_the_op_shapes_and_module_of_their_capture) {
   expect_text(OUTPUT("tracecsv steps r.json --capture c.json --columns launches"), "launches\n2\n");
   expect_text(OUTPUT("tracecsv r.json --capture c.json --within MLP --kind kernel --columns calls"),
               "calls\n2\n2\n");
+  expect_text(OUTPUT("tracecsv cut r.json --capture c.json | tracecsv"), OUTPUT("tracecsv r.json"));
   REFUSES("holds no capture", "tracecsv r.json --capture r.json");
 }
 
