@@ -16,6 +16,7 @@ enum {
   SAMPLE_TRACE
 };
 
+// Modules are in a lane of phases too.
 typedef enum { LANE_OF_PATH, LANE_OF_PHASES, LANE_OF_THREAD, LANE_OF_STREAM } LaneRole;
 
 // A lane's spans are at levels from 0 on. At this one are the stretches in which the critical path is there.
@@ -30,7 +31,7 @@ enum {
   SPAN_START,
   SPAN_DURATION,
   SPAN_NAME,
-  SPAN_CATEGORY, // a kind, class, phase or bound; NULL for the work of another step
+  SPAN_CATEGORY, // a kind, class, phase or bound; NULL for work outside the step
   SPAN_COUNT,    // of the spans that it joins, whose longest gives the name
   SPAN_ON_PATH,  // the time for which the critical path runs through it
   SPAN_LAUNCH,   // the position among the sample's spans of what launched it, or BLANK

@@ -1,6 +1,7 @@
 #include "render/bar_charts.h"
 
 #include "model/advice.h"
+#include "model/breakdown.h"
 #include "model/report.h"
 #include "model/results.h"
 #include "render/html.h"
@@ -11,7 +12,7 @@ enum { MOST_NAMES = 8, MOST_CLASSES = 16, TIMINGS_WALL = TIMINGS_FIRST_FIGURE + 
 
 void add_bar_label(Buffer *out, const char *label) {
   buffer_add(out, "<span class=label>");
-  add_label(out, label);
+  add_op_label(out, label);
   buffer_add(out, "</span>");
 }
 
@@ -115,7 +116,8 @@ void add_path_chart(Buffer *out, const Table *path) {
   buffer_add(out, "</p><div class=\"bars named\">\n");
   for (size_t row = 0; row < leaders.count; row++) {
     const Cell *part = table_row(path, row);
-    add_leader(out, leaders, part[part[PATH_SHORT_NAME].text ? PATH_SHORT_NAME : PATH_NAME].text,
+    const char *name = part[part[PATH_SHORT_NAME].text ? PATH_SHORT_NAME : PATH_NAME].text;
+    add_leader(out, leaders, strcmp(name, IDLE_ROW) == 0 ? OUTSIDE_OPS : name,
                colour_of_bound(part[PATH_BOUND].text), time_in(path, row, PATH_TIME));
   }
   end_leaders(out, leaders);

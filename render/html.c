@@ -20,6 +20,13 @@ void add_label(Buffer *out, const char *name) {
   vec_free(&label);
 }
 
+void add_op_label(Buffer *out, const char *name) {
+  static const char PREFIX[] = "autograd::engine::evaluate_function: ";
+  bool has_prefix = starts_with(name, PREFIX);
+  add_label(out, has_prefix ? name + strlen(PREFIX) : name);
+  buffer_add(out, has_prefix ? " (autograd)" : "");
+}
+
 double css_percent(double part, double whole) {
   return whole > 0 ? 100 * part / whole : 0;
 }

@@ -7,6 +7,8 @@
 void add_element(Buffer *out, const char *opening, const char *text);
 // Appends a name as escaped text, cut so that no name can swell the page.
 void add_label(Buffer *out, const char *name);
+// The same where only its start may show, so without the long prefix that all backward nodes share.
+void add_op_label(Buffer *out, const char *name);
 // As a share of the whole, for CSS. 0 if there is no whole.
 double css_percent(double part, double whole);
 // `colour` is a class of the style sheet, and `text` is markup.

@@ -1,5 +1,6 @@
 #include "render/step_charts.h"
 
+#include "base/sort.h"
 #include "model/records.h"
 #include "model/report.h"
 #include "model/results.h"
@@ -51,11 +52,11 @@ static void add_stacked_bar(Buffer *out, const Stacking *stacking, const Cell *r
   end_track(out, "", (double)whole, BLANK);
 }
 
-static const Cell *longest_row(const Table *table, size_t column, size_t first, size_t end) {
-  const Cell *longest = table_row(table, first);
-  for (size_t row = first; row < end && row < table->row_count; row++)
-    longest = table_row(table, row)[column].number > longest[column].number ? table_row(table, row) : longest;
-  return longest;
+static int64_t highest_of(const Table *table, size_t column) {
+  int64_t highest = 0;
+  for (size_t row = 0; row < table->row_count; row++)
+    highest = max_i64(highest, table_row(table, row)[column].number);
+  return highest;
 }
 
 static void add_step_label(Buffer *out, const Cell *step) {
@@ -67,23 +68,50 @@ static void add_step_label(Buffer *out, const Cell *step) {
   buffer_add(out, step[STEP_NUMBER].number == BLANK ? "whole trace</span>" : "</span>");
 }
 
+static bool is_earlier_step(const void *steps, uint32_t a, uint32_t b) {
+  return table_row(steps, a)[STEP_NUMBER].number < table_row(steps, b)[STEP_NUMBER].number;
+}
+
+// Where there are too many, each bar is the slowest among the ranks and runs of some successive steps.
+static Rows choose_steps(const Table *steps) {
+  Rows chosen = {rows_in_order(steps->row_count), steps->row_count, steps->row_count};
+  if (chosen.count <= MOST_STEPS)
+    return chosen;
+  uint32_t *rows = chosen.items;
+  size_t group = (steps->row_count + MOST_STEPS - 1) / MOST_STEPS;
+  sort_rows(rows, steps->row_count, is_earlier_step, steps);
+  chosen.count = 0;
+  for (size_t first = 0, end; first < steps->row_count; first = end) {
+    uint32_t slowest = rows[first];
+    for (end = first + 1;
+         end < steps->row_count && (end < first + group || !is_earlier_step(steps, rows[end - 1], rows[end]));
+         end++)
+      if (table_row(steps, rows[end])[STEP_WALL].number > table_row(steps, slowest)[STEP_WALL].number)
+        slowest = rows[end];
+    rows[chosen.count++] = slowest;
+  }
+  return chosen;
+}
+
 void add_step_chart(Buffer *out, const Table *steps) {
   Stacking stacking = table_column_is_blank(steps, STEP_IDLE) ? by_phase(STEP_DATA) : BY_DEVICE_WORK;
-  size_t group = (steps->row_count + MOST_STEPS - 1) / MOST_STEPS;
-  int64_t scale = longest_row(steps, STEP_WALL, 0, steps->row_count)[STEP_WALL].number;
+  Rows chosen = choose_steps(steps);
+  int64_t scale = highest_of(steps, STEP_WALL);
   buffer_add(out, "<p class=legend>");
   for (size_t i = 0; i < stacking.count; i++)
     add_legend_share(out, stacking.parts[i].colour, stacking.parts[i].name,
                      total_of(steps, stacking.parts[i].column), total_of(steps, STEP_WALL));
-  if (group > 1)
-    buffer_printf(out, "<span>Each bar is the slowest of %zu steps.</span>", group);
+  if (chosen.count < steps->row_count)
+    buffer_printf(out, "<span>Each bar is the slowest of about %zu.</span>",
+                  (steps->row_count + chosen.count - 1) / chosen.count);
   buffer_add(out, "</p><div class=bars>\n");
-  for (size_t first = 0; first < steps->row_count; first += group) {
-    const Cell *step = longest_row(steps, STEP_WALL, first, first + group);
+  vec_each (row, &chosen) {
+    const Cell *step = table_row(steps, *row);
     add_step_label(out, step);
     add_stacked_bar(out, &stacking, step, step[STEP_WALL].number, scale);
   }
   buffer_add(out, "</div>\n");
+  vec_free(&chosen);
 }
 
 // A single type has room for its times in the legend.
@@ -106,7 +134,7 @@ void add_phase_chart(Buffer *out, const Table *types) {
   if (types->row_count == 0 || (types->row_count == 1 && table_column_is_blank(types, TYPES_FIRST_PHASE)))
     return;
   Stacking stacking = by_phase(TYPES_FIRST_PHASE);
-  int64_t scale = longest_row(types, TYPES_MEAN, 0, types->row_count)[TYPES_MEAN].number;
+  int64_t scale = highest_of(types, TYPES_MEAN);
   buffer_add(out, "<h3>The mean step of each type, by phase</h3>");
   add_phase_legend(out, types);
   buffer_add(out, "<div class=bars id=phases>\n");

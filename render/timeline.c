@@ -50,7 +50,7 @@ static void add_labels(Buffer *out, Writer *writer) {
     buffer_add(out, "<li title=\"");
     add_label(out, label->category ? label->category : "");
     buffer_add(out, "\">");
-    add_label(out, label->name);
+    add_op_label(out, label->name);
     buffer_add(out, "</li>");
     listed++;
   }
@@ -141,8 +141,8 @@ static void add_timeline(Buffer *out, const SampledStep *sample) {
                 (intmax_t)writer.tick);
   add_labels(out, &writer);
   add_lanes(out, &writer);
-  buffer_add(out, "</div>");
   add_caption(out, &writer);
+  buffer_add(out, "</div>");
   free(writer.places);
   pool_free(&writer.labels);
 }
@@ -200,7 +200,7 @@ void add_timelines(Buffer *out, const Diagnosis *diagnosis, size_t most_bytes) {
   buffer_add(out, "</div><noscript><p class=hint>A script draws the timeline.</p></noscript>");
   size_t ranks = diagnosis->parts[PART_RANKS].row_count;
   if (drawn < order.count || ranks > MOST_SAMPLES)
-    buffer_add(out, "<p class=hint>There is no room for every timeline. For another, make the report with "
+    buffer_add(out, "<p class=hint>Only some timelines are here. For another, make the report with "
                     "<code>--ranks</code> or <code>--step-type</code>.</p>");
   vec_free(&name);
   vec_free(&order);

@@ -27,7 +27,7 @@ static const struct {
     [RECORDS_OF_GAPS] = {add_gap_records, backward_needs},
     [RECORDS_OF_FORECASTS] = {add_forecast_records, fixes_needs},
     [RECORDS_OF_CULPRITS] = {NULL, culprit_records_needs},
-    [RECORDS_OF_SAMPLES] = {add_sample_records, dependencies_needs},
+    [RECORDS_OF_SAMPLES] = {add_sample_records, sample_records_needs},
     [RECORDS_OF_OUTLINES] = {add_outline_records, level_records_needs},
 };
 

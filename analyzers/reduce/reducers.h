@@ -14,4 +14,4 @@ AddRecords add_step_records, add_device_records, add_collective_records, add_hol
 
 typedef void AddNeeds(TraceNeeds *needs);
 AddNeeds step_records_needs, collective_records_needs, holder_records_needs, level_records_needs,
-    culprit_records_needs;
+    culprit_records_needs, sample_records_needs;

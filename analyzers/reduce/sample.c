@@ -1,6 +1,7 @@
 // Records the timeline of a trace's typical step, with short spans joined until few enough are left.
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/reduce/sample_lanes.h"
+#include "analyzers/replay/dependencies.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
 #include "base/median.h"
@@ -140,6 +141,11 @@ static void record_sample(Timeline *timeline, uint32_t step, const Joiner *joine
   record[SAMPLE_GRAIN].number = joiner->grain;
   record[SAMPLE_TOO_DEEP].number = joiner->layout->too_deep;
   record[SAMPLE_LOST_LANES].number = joiner->layout->lost_lanes;
+}
+
+void sample_records_needs(TraceNeeds *needs) {
+  dependencies_needs(needs);
+  dimension_needs(BY_MODULE, needs);
 }
 
 void add_sample_records(Timeline *timeline, Summary *summary) {

@@ -1,11 +1,10 @@
 #include "analyzers/reduce/sample_lanes.h"
 
+#include "analyzers/reduce/sample_bands.h"
 #include "analyzers/replay/critical_path.h"
-#include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/classes.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
-#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/steps.h"
 
 enum { MOST_THREADS = 8, MOST_STREAMS = 24, NO_LANE = UINT8_MAX };
@@ -17,45 +16,6 @@ typedef struct {
   Layout layout;
   uint32_t *of_host, *of_device; // by row: the position of its span plus one, or 0
 } Drawer;
-
-static uint8_t add_lane(Layout *layout, LaneRole role, const char *name) {
-  Lane lane = {role, .last_of_path = NONE};
-  buffer_add(&lane.name, name);
-  for (size_t level = 0; level < PATH_LEVEL; level++)
-    lane.ends[level] = INT64_MIN;
-  vec_push(&layout->lanes, lane);
-  return (uint8_t)(layout->lanes.count - 1);
-}
-
-static uint32_t add_span(Layout *layout, LaneSpan span) {
-  span.count = 1;
-  vec_push(&layout->spans, span);
-  return (uint32_t)layout->spans.count - 1;
-}
-
-// Stretches of one name that follow each other become one span. `last` is the one before, or NONE.
-static void add_stretch(Layout *layout, uint32_t *last, LaneSpan stretch, int64_t widest_gap) {
-  LaneSpan *before = *last == NONE ? NULL : &layout->spans.items[*last];
-  stretch.category = stretch.name;
-  stretch.parent = stretch.launch = NONE;
-  if (before && before->name == stretch.name && stretch.start - before->end <= widest_gap)
-    before->end = stretch.end;
-  else if (stretch.end > stretch.start)
-    *last = add_span(layout, stretch);
-}
-
-// Puts the span at the first level from its own on that is free. Returns its position plus one, or 0.
-static uint32_t place(Layout *layout, LaneSpan span) {
-  int64_t *ends = layout->lanes.items[span.lane].ends;
-  while (span.level < PATH_LEVEL && ends[span.level] > span.start + NESTING_SLACK)
-    span.level++;
-  if (span.level == PATH_LEVEL) {
-    layout->too_deep++;
-    return 0;
-  }
-  ends[span.level] = span.end;
-  return add_span(layout, span) + 1;
-}
 
 static Rows rows_in_range(const Events *events, Window range) {
   Rows rows = {0};
@@ -81,7 +41,8 @@ static uint8_t *add_busiest_lanes(Drawer *drawer, const Events *events, const Ro
   Layout *layout = &drawer->layout;
   size_t count = pool_count(&drawer->trace->threads),
          most = role == LANE_OF_THREAD ? MOST_THREADS : MOST_STREAMS;
-  int64_t *idle = NEW_ZEROED(int64_t, count), *busy_until = NEW_ARRAY(int64_t, count);
+  // Time is negated, so that the busiest come first.
+  int64_t *negated_time = NEW_ZEROED(int64_t, count), *busy_until = NEW_ARRAY(int64_t, count);
   uint8_t *lane_of = NEW_ARRAY(uint8_t, count);
   Rows used = {0};
   memset(lane_of, NO_LANE, count);
@@ -93,18 +54,18 @@ static uint8_t *add_busiest_lanes(Drawer *drawer, const Events *events, const Ro
       busy_until[thread] = layout->range.start;
     }
     int64_t end = max_i64(busy_until[thread], min_i64(events_end(events, *row), layout->range.end));
-    idle[thread] -= end - min_i64(end, max_i64(busy_until[thread], events->start[*row]));
+    negated_time[thread] -= end - min_i64(end, max_i64(busy_until[thread], events->start[*row]));
     busy_until[thread] = end;
   }
-  sort_rows_by(used.items, used.count, idle);
+  sort_rows_by(used.items, used.count, negated_time);
   for (size_t i = 0; i < used.count; i++) {
-    lane_of[used.items[i]] = i < most ? add_lane(layout, role, "") : NO_LANE;
+    lane_of[used.items[i]] = i < most ? layout_add_lane(layout, role, "") : NO_LANE;
     if (i < most)
       name_lane(&vec_last(&layout->lanes).name, drawer->trace, used.items[i], role);
     layout->lost_lanes += i >= most;
   }
   vec_free(&used);
-  free(idle);
+  free(negated_time);
   free(busy_until);
   return lane_of;
 }
@@ -136,7 +97,7 @@ static void add_threads(Drawer *drawer) {
     }
     span.level = span.parent == NONE ? 0 : (uint8_t)(layout->spans.items[span.parent].level + 1);
     span.category = span.start < step->end ? KIND_NAMES[host->kind[*row]] : NULL;
-    drawer->of_host[*row] = place(layout, span);
+    drawer->of_host[*row] = layout_place(layout, span);
   }
   free(lane_of);
   vec_free(&rows);
@@ -159,39 +120,10 @@ static void add_streams(Drawer *drawer) {
       span.launch = span_of_host_row(drawer, timeline_launches(timeline)->launch[*row]);
     if (step_of_work[*row] == drawer->step)
       span.category = class_name(timeline->options->classes, classes[*row]);
-    drawer->of_device[*row] = place(&drawer->layout, span);
+    drawer->of_device[*row] = layout_place(&drawer->layout, span);
   }
   free(lane_of);
   vec_free(&rows);
-}
-
-static void add_host_phases(Drawer *drawer) {
-  const Phases *phases = timeline_phases(drawer->timeline);
-  const Step *step = &timeline_steps(drawer->timeline)->list.items[drawer->step];
-  uint8_t lane = add_lane(&drawer->layout, LANE_OF_PHASES, "Host's phase");
-  uint32_t last = NONE;
-  size_t hint = 0;
-  for (int64_t now = step->start, until; now < step->end; now = until) {
-    until = min_i64(phases_next_change(phases, now, &hint), step->end);
-    add_stretch(&drawer->layout, &last,
-                (LaneSpan){now, until, .name = PHASE_NAMES[phases_at(phases, now, &hint)], .lane = lane}, 0);
-  }
-}
-
-static void add_device_phases(Drawer *drawer) {
-  Timeline *timeline = drawer->timeline;
-  const uint32_t *step_of_work = timeline_windows(timeline)->step_of_work;
-  const Launches *launches = timeline_launches(timeline);
-  uint8_t lane = add_lane(&drawer->layout, LANE_OF_PHASES, "GPU's phase");
-  uint32_t last = NONE;
-  size_t hint = 0;
-  vec_each (busy, &timeline_activity(timeline)->busy) {
-    if (step_of_work[busy->event] != drawer->step)
-      continue;
-    Phase phase = phase_of_span(timeline, launch_site(launches, busy->event), &hint);
-    add_stretch(&drawer->layout, &last,
-                (LaneSpan){busy->from, busy->to, .name = PHASE_NAMES[phase], .lane = lane}, INT64_MAX);
-  }
 }
 
 // A span that was too deep to draw leaves its mark on an ancestor.
@@ -212,14 +144,14 @@ static void add_path(Drawer *drawer, uint8_t lane) {
   find_critical_path(drawer->timeline, drawer->step, &path);
   vec_each (piece, &path) {
     LaneSpan stretch = {piece->from, piece->to, .name = BOUND_NAMES[piece->bound], .lane = lane};
-    add_stretch(layout, &last, stretch, 0);
+    layout_add_stretch(layout, &last, stretch, 0);
     uint32_t span = span_of_piece(drawer, piece);
     if (span == NONE)
       continue;
     layout->spans.items[span].on_path += piece->to - piece->from;
     stretch = (LaneSpan){piece->from, piece->to, .name = "", .lane = layout->spans.items[span].lane,
                          .level = PATH_LEVEL};
-    add_stretch(layout, &layout->lanes.items[stretch.lane].last_of_path, stretch, 0);
+    layout_add_stretch(layout, &layout->lanes.items[stretch.lane].last_of_path, stretch, 0);
   }
   vec_free(&path);
 }
@@ -234,23 +166,13 @@ Layout lay_out_step(Timeline *timeline, uint32_t step) {
                    {.range = range},
                    NEW_ZEROED(uint32_t, trace->host.count),
                    NEW_ZEROED(uint32_t, trace->device.count)};
-  bool has_phases = timeline_phases(timeline)->count > 1;
-  uint8_t lane_of_path = add_lane(&drawer.layout, LANE_OF_PATH, "Critical path");
-  if (has_phases)
-    add_host_phases(&drawer);
+  uint8_t lane_of_path = layout_add_lane(&drawer.layout, LANE_OF_PATH, "Critical path");
+  add_host_bands(timeline, step, &drawer.layout);
   add_threads(&drawer);
-  if (has_phases)
-    add_device_phases(&drawer);
+  add_device_bands(timeline, step, &drawer.layout);
   add_streams(&drawer);
   add_path(&drawer, lane_of_path);
   free(drawer.of_host);
   free(drawer.of_device);
   return drawer.layout;
-}
-
-void layout_free(Layout *layout) {
-  vec_each (lane, &layout->lanes)
-    vec_free(&lane->name);
-  vec_free(&layout->lanes);
-  vec_free(&layout->spans);
 }

@@ -5,9 +5,11 @@ const LEVEL = 17;
 const MARKS = 5;
 const LANE_GAP = 7;
 const NARROWEST_VIEW = 200; // nanoseconds
+const MOST_KEYS = 16;
+const OUTSIDE = "outside this step";
 const HELP =
-  "Drag to pan, Ctrl+scroll to zoom, double-click a span or drag along the ruler to fit it. " +
-  "Keys: W and S zoom, A and D pan, the arrows go from span to span, Enter fits one, 0 shows all.";
+  "Drag to pan, and Ctrl+scroll to zoom. Double-click a span, or drag along the ruler, to fill the view. " +
+  "Keys: W and S zoom, A and D pan, 0 shows all, the arrows choose a span, and Enter zooms to it.";
 
 // As add_duration in model/report.c.
 function durationText(time) {
@@ -124,12 +126,16 @@ class Timeline {
 
   legend() {
     const key = (className, text) => newElement("span", {}, newElement("i", { className }), text);
-    const work = this.rows.filter(({ lane }) => lane.role === "thread" || lane.role === "stream");
-    const labels = new Set(work.flatMap((row) => row.spans.map((span) => span.label)));
-    const byCategory = new Map([...labels].map((label) => [label.category || "of another step", label]));
-    const ownFirst = [...byCategory].sort(([, a], [, b]) => !a.category - !b.category);
-    const keys = ownFirst.slice(0, 20).map(([category, label]) => key(this.colourName(label), category));
-    return newElement("p", { className: "legend" }, key("marks", "the critical path runs here"), ...keys);
+    const keys = Object.entries({ path: "Path", thread: "Host", stream: "GPU" }).flatMap(([role, title]) => {
+      const spans = this.rows.filter(({ lane }) => lane.role === role).flatMap((row) => row.spans);
+      const byCategory = new Map(spans.map(({ label }) => [label.category, label]));
+      byCategory.delete("");
+      const own = [...byCategory].slice(0, MOST_KEYS).map(([category, label]) => key(this.colourName(label), category));
+      if (role === "path") own.push(key("marks", "runs in this lane"));
+      return spans.length ? [newElement("span", { className: "keys" }, newElement("b", {}, title), ...own)] : [];
+    });
+    if (this.labels.some((label) => label.name && !label.category)) keys.push(key("idle", OUTSIDE));
+    return newElement("p", { className: "legend" }, ...keys);
   }
 
   // The view
@@ -183,7 +189,7 @@ class Timeline {
   describe({ label, row, start, end, onPath, more, launch }) {
     const facts = [durationText(end - start)];
     if (more) facts.push(`the longest of ${more + 1} spans that are joined here`);
-    if (label.category !== label.name) facts.push(label.category || "of another step");
+    if (label.category !== label.name) facts.push(label.category || OUTSIDE);
     facts.push(row.lane.name, start < 0 ? "began earlier" : `at ${durationText(start)}`);
     if (onPath) facts.push(`${durationText(onPath)} on the critical path`);
     if (launch) facts.push(`launched by ${launch.label.name}`);

@@ -72,7 +72,7 @@ class Painter {
   paintLane(lane) {
     const top = lane.rows[0]?.top ?? lane.top;
     this.fill("line", 0, Math.round(lane.top), this.width, 1);
-    this.write(lane.role === "phases" ? "faint" : "ink", lane.name, 0, top + LEVEL / 2, this.gutter - 6);
+    this.write(lane.role === "phases" ? "faint" : "ink", lane.name, 3, top + LEVEL / 2, this.gutter - 6);
     for (const { start, end } of this.inView(lane.marks))
       this.fill("marks", this.xOf(start), top - MARKS, Math.max(this.xOf(end) - this.xOf(start), 0.2), MARKS - 2);
     for (const row of lane.rows) for (const span of this.inView(row.spans)) this.paintSpan(span);

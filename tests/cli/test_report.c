@@ -64,6 +64,7 @@ Test(report, comes_as_text_and_markdown) {
 Test(report, does_without_what_a_trace_lacks) {
   const char *page = OUTPUT("tracecsv report < $DATA/edge/jax-floats-empty-event.json");
   expect_holds(page, "<h2>Flame graph</h2>");
+  expect_holds(page, "<h2>Timeline</h2>");
   expect_holds(page, "profile_memory=True");
   cr_expect(!strstr(page, "<h2>Kernels") && !strstr(page, "<h2>Memory"));
   expect_holds(expect_code(run("tracecsv report $DATA/edge/truncated-mid-number.json"), 3, "warning"),
@@ -112,6 +113,9 @@ Test(report, stays_under_3_mb_however_many_names_there_are) {
   const char *page = OUTPUT("tracecsv report many.json");
   cr_expect(strlen(page) < 3000000);
   expect_holds(page, " of 8000 rows");
+  expect_holds(page, "are joined");
+  expect_holds(page, "The names with the least time are left out");
+  expect_holds(page, " modules under ");
   cr_expect(!strstr(page, "<&>"));
 }
 

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
+
 
 class Page:
     """One tab, driven through the DevTools protocol on a pair of pipes."""
@@ -66,22 +68,39 @@ class Page:
             f"{element}.scrollIntoView({{block: 'center'}}), {element}.getBoundingClientRect().toJSON()"
         )
 
+    def mouse(self, kind, x, y, **more):
+        self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **more)
+
+    def drag(self, x, y, distance=0, count=1):
+        self.mouse("mousePressed", x, y, button="left", clickCount=count)
+        self.mouse("mouseMoved", x + distance, y, button="left", buttons=1)
+        self.mouse("mouseReleased", x + distance, y, button="left", clickCount=count)
+
     def click(self, selector, text=""):
         box = self.box(selector, text)
-        place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-        for kind in ("mousePressed", "mouseReleased"):
-            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.drag(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def press(self, *keys):
+        for key in keys:
+            self.call("Input.dispatchKeyEvent", type="keyDown", key=key)
+
+    def picture(self):
+        """The timeline's pixels, once it has been painted."""
+        frames = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        self.call("Runtime.evaluate", expression=frames, awaitPromise=True)
+        return self.value(f"{self.visible('canvas')}[0].toDataURL()")
 
 
 def check_table(page, label):
     def self_cpu():
-        return [float(text) for text in page.texts("#ops td:nth-child(5)") if text]
+        figures = [text.split() for text in page.texts("#ops td:nth-child(5)") if text]
+        return [float(figure[0]) * NANOSECONDS.get(figure[-1], 0) for figure in figures]
 
     unsorted = self_cpu()
     assert unsorted != sorted(unsorted, reverse=True)
-    page.click("#ops th", "self_cpu_us")
+    page.click("#ops th", "self cpu")
     assert self_cpu() == sorted(unsorted, reverse=True)
-    page.click("#ops th", "self_cpu_us")
+    page.click("#ops th", "self cpu")
     assert self_cpu() == sorted(unsorted)
     page.click("#ops input")
     page.call("Input.insertText", text=label[:8].upper())
@@ -100,6 +119,78 @@ def check_flame_graph(page, label):
     assert "Self-Attention" in page.texts(".flames button")
 
 
+def shown_share(page):
+    shown, unit, _, whole, whole_unit = page.texts(".timeline output")[0].split()
+    return float(shown) * NANOSECONDS[unit] / (float(whole) * NANOSECONDS[whole_unit])
+
+
+def details(page):
+    return page.texts(".timeline .details")[0]
+
+
+def check_timeline_by_mouse(page):
+    whole, box = page.picture(), page.box("canvas")
+    middle, last_lane = box["x"] + box["width"] / 2, box["bottom"] - 12
+    assert shown_share(page) == 1
+    page.mouse("mouseWheel", middle, last_lane, deltaX=0, deltaY=-100, modifiers=2)
+    zoomed = page.picture()
+    assert zoomed != whole and 0.5 < shown_share(page) < 0.9
+    page.drag(middle, last_lane, 50)
+    assert page.picture() != zoomed
+    page.click(".timeline button", "All")
+    assert page.picture() == whole
+
+    ruler = page.box("canvas")["y"] + 8
+    page.drag(middle, ruler, 80)
+    assert 0.07 < shown_share(page) < 0.12
+    page.click(".timeline button", "All")
+
+    box = page.box("canvas")
+    path_lane = box["y"] + 34
+    page.mouse("mouseMoved", box["right"] - 20, path_lane)
+    assert page.texts(".tip b") == ["device"]
+    page.drag(box["right"] - 20, path_lane)
+    assert "Critical path" in details(page)
+    page.drag(box["right"] - 20, path_lane, count=2)
+    assert shown_share(page) < 1
+    page.press("Escape", "0")
+
+    before = page.picture()
+    page.click(".timeline label", "Only the critical path")
+    assert page.picture() != before
+
+
+def check_timeline_by_keyboard(page, label):
+    page.click(".timeline [type=search]")
+    page.call("Input.insertText", text=label[:8].upper())
+    page.press("Enter")
+    assert page.texts(".details b") == [label]
+    page.value("document.querySelector('canvas').focus()")
+    page.press("Enter")
+    fitted = shown_share(page)
+    assert fitted < 0.5
+    page.press("s")
+    assert abs(shown_share(page) / fitted - 1.5) < 0.05
+    page.press("ArrowDown")
+    assert details(page).startswith("aten::")
+    page.press("0", *["ArrowDown"] * 30)
+    assert "stream 7" in details(page)
+    page.press(*["ArrowRight"] * 80)
+    assert "on the critical path" in details(page) and "launched by aten::" in details(page)
+
+    light = page.picture()
+    page.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
+    assert page.picture() != light
+
+
+def check_module_tree(page):
+    unfolded = page.texts(".tree td:first-child")
+    page.click(".tree button", unfolded[0])
+    assert page.texts(".tree td:first-child") == unfolded[:1] != unfolded
+    page.click(".tree button", unfolded[0])
+    assert page.texts(".tree td:first-child") == unfolded
+
+
 def check_quiet(page, report):
     requests = [
         e["params"]["request"]["url"] for e in page.events if e["method"] == "Network.requestWillBeSent"
@@ -115,6 +206,9 @@ def main():
     page = Page(report)
     try:
         assert page.value("[document.scripts.length, document.images.length]") == [1, 0]
+        check_timeline_by_mouse(page)
+        check_timeline_by_keyboard(page, label)
+        check_module_tree(page)
         check_table(page, label)
         check_flame_graph(page, label)
         page.resize(360)

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The report must work in a real browser: no error, no request, tables that sort and a flame graph that zooms.
+# The report must work in a real browser: no error and no request, and its timeline, tree, tables and flame graph respond.
 need chromium python3
 
 hostile='<script>alert(1)</script><img src=x>'
