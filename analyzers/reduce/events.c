@@ -6,7 +6,7 @@
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
-#include "analyzers/timeline/wall.h"
+#include "analyzers/timeline/wall_sums.h"
 #include "base/parallel.h"
 
 // An amount that a span holds itself, and its ancestors in their totals.
@@ -288,7 +288,7 @@ static void count_wall(Counter *counter) {
   Timeline *timeline = counter->finder->timeline;
   if (counter->details & WITH_QUIET)
     counter->quiet = quiet_counter_new(timeline, counter->row_of_span);
-  timeline_walk_wall(timeline, charge_wall, counter);
+  (counter->quiet ? timeline_walk_wall : timeline_visit_wall_sums)(timeline, charge_wall, counter);
   if (counter->quiet)
     quiet_counter_finish(counter->quiet, counter->finder->breakdown);
 }

@@ -4,7 +4,7 @@
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
-#include "analyzers/timeline/wall.h"
+#include "analyzers/timeline/wall_sums.h"
 #include "model/limits.h"
 
 typedef struct {
@@ -229,8 +229,10 @@ bool count_frames(RowFinder *finder, Error *error) {
   if (grouping->details & WITH_MEMORY)
     count_memory(&counter);
   counter.last_forward = NONE;
+  // Time outside any span goes to the Python frames of the thread before, which takes the charges in order.
   if (grouping->details & WITH_WALL)
-    timeline_walk_wall(timeline, charge_wall, &counter);
+    (counter.stacks->changes.count > 0 ? timeline_walk_wall : timeline_visit_wall_sums)(timeline, charge_wall,
+                                                                                        &counter);
   count_totals(breakdown, recorded_figures(timeline->trace, grouping->details));
   vec_free(&counter.path);
   return true;

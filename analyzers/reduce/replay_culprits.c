@@ -3,6 +3,7 @@
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/replay/host_chain.h"
 #include "analyzers/timeline/frame_names.h"
+#include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/nesting.h"
@@ -90,12 +91,34 @@ static uint32_t node_of(Counter *counter, const Stacks *stacks, const Target *ta
   return node;
 }
 
+typedef struct {
+  const Step *steps;
+  int64_t time;
+} Moment;
+
+static inline bool step_ends_by(const void *context, size_t step) {
+  const Moment *moment = context;
+  return moment->steps[step].end <= moment->time;
+}
+
+// The host's time between two steps that follow each other is the second one's.
+static uint32_t step_of_host_time(Counter *counter, int64_t time) {
+  const Steps *steps = timeline_steps(counter->timeline);
+  const Window *windows = timeline_windows(counter->timeline)->of_step;
+  size_t step = counter->step_hint =
+      search_near(counter->step_hint, steps->list.count, step_ends_by, &(Moment){steps->list.items, time});
+  if (step == steps->list.count)
+    return NONE;
+  return steps->list.items[step].start <= time || (step > 0 && windows[step].start == windows[step - 1].end)
+             ? (uint32_t)step
+             : NONE;
+}
+
 static void count_target(Counter *counter, Fix fix, const Target *target) {
   Timeline *timeline = counter->timeline;
   uint32_t step = target->device_event != NONE
                       ? timeline_windows(timeline)->step_of_work[target->device_event]
-                      : steps_at(timeline_steps(timeline), target->from + (target->to - target->from) / 2,
-                                 &counter->step_hint);
+                      : step_of_host_time(counter, target->from + (target->to - target->from) / 2);
   if (fix != FIX_OUT_OF_MEMORY && (step == NONE || !is_selected(timeline_selection(timeline)->steps, step)))
     return;
   tally_target(&counter->all, target, step);

@@ -129,8 +129,8 @@ const Selection *timeline_selection(Timeline *timeline) {
 
 void timeline_select_types(Timeline *timeline, unsigned step_types) {
   if (timeline->step_types != step_types) {
-    timeline->selection.value = NULL;
-    timeline->selection.is_claimed = false;
+    timeline->selection.value = timeline->wall_sums.value = NULL;
+    timeline->selection.is_claimed = timeline->wall_sums.is_claimed = false;
   }
   timeline->step_types = step_types;
 }

@@ -63,7 +63,7 @@ typedef struct {
   Replays replays;
 
   LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,
-      landmarks, phases, windows, activity, classes, collectives, costs, selection;
+      landmarks, phases, windows, activity, classes, collectives, costs, selection, wall_sums;
   LazyPart host_chain, works, waits, dependencies; // of analyzers/replay/
   Vec(Owned) owned;
   pthread_mutex_t lock;

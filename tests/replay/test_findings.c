@@ -56,6 +56,11 @@ Test(findings, slow_host_code_is_named_by_its_function) {
   expect_holds(report("t.json"), "a step: data.py(7): tokenize (5.00 ms)");
 }
 
+Test(findings, a_stall_between_steps_is_the_next_ones) {
+  write_sketch("t.json", -1, "step 0 100 1\nstep 4100 100 2\nframe 100 4000 train.py(3): save\n", NULL);
+  expect_holds(report("t.json --steps 2"), "train.py(3): save (4.00 ms)");
+}
+
 Test(findings, a_copy_to_pageable_memory) {
   write_sketch("t.json", -1,
                "step 0 100100 1\nop 0 100010 aten::to\ncall:1 1 100006 cudaMemcpyAsync\n"
