@@ -21,7 +21,7 @@ typedef struct {
   size_t first;         // the stint's nodes come after this one, and all others stay as recorded
   Vec(int64_t) guesses; // by collective: the shift of its end if no other rank held it back
 
-  int64_t added_so_far, host_now;
+  int64_t added_so_far, host_start, host_now;
   size_t next_scaled;
   int64_t waited, added_to_waits;
 } Replay;
@@ -164,7 +164,7 @@ ALWAYS_INLINE void replay_node(Replay *replay, size_t index, bool is_alone) {
   for (const Edge *edge = edges_begin(graph, index), *end = edges_end(graph, index); edge < end; edge++) {
     int64_t from = graph->nodes.items[edge->from].time;
     if (edge->type == EDGE_BLOCKED) {
-      replay->waited += start - max_i64(from, graph->nodes.items[replay->first].time);
+      replay->waited += start - max_i64(from, replay->host_start);
       replay->added_to_waits += replay->added_so_far - added_at(replay, edge->from);
     }
     if (edge->type == EDGE_AWAITED && change->drops_wait && change->drops_wait[node->subject])
@@ -197,17 +197,19 @@ static int64_t least_shift(const Replay *replay, const Stint *stint) {
   const Node *nodes = replay->graph->nodes.items;
   uint32_t host_end = replay->graph->of_step[stint->last].host_end;
   int64_t length = stint->end - stint->start,
-          busy = nodes[host_end].time - nodes[replay->graph->of_step[stint->first].host_start].time -
-                 replay->waited;
+          busy = nodes[host_end].time - replay->host_start - replay->waited;
   return max_i64(min_i64(busy - length, 0) + added_at(replay, host_end) - replay->added_to_waits, -length);
 }
 
 static void replay_stint(Replay *replay, const Stint *stint) {
   const StepNodes *steps = replay->graph->of_step;
-  replay->first = steps[stint->first].host_start;
-  replay->host_now = replay->graph->nodes.items[replay->first].time;
-  if (stint->first > 0)
-    replay->first = max_size(replay->first, steps[stint->first - 1].end);
+  const Node *nodes = replay->graph->nodes.items;
+  const StepNodes *before = stint->first > 0 ? &steps[stint->first - 1] : NULL;
+  // The host's time since the step before is part of this one, if their windows touch.
+  uint32_t host_start =
+      before && nodes[before->end].time == stint->start ? before->host_end : steps[stint->first].host_start;
+  replay->first = max_size(host_start, before ? before->end : ORIGIN);
+  replay->host_start = replay->host_now = nodes[host_start].time;
   replay->added_so_far = replay->waited = replay->added_to_waits = 0;
   for (size_t node = replay->first + 1; node <= steps[stint->last].end; node++) {
     if (replay->room.collectives)
