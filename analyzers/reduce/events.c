@@ -1,4 +1,5 @@
 // Counts spans and device work by name: the figures of timings, diff and gate.
+#include "analyzers/reduce/awaited_backward.h"
 #include "analyzers/reduce/quiet.h"
 #include "analyzers/reduce/reducers.h"
 #include "analyzers/timeline/costs.h"
@@ -360,6 +361,8 @@ bool count_events(RowFinder *finder, Error *error) {
     count_wall(&counter);
   if (counter.details & WITH_FLOPS)
     count_flops(&counter);
+  if (counter.details & WITH_AWAITED_BACKWARD)
+    add_awaited_backward(timeline, counter.row_of_span, finder->breakdown);
   mark_recorded(&counter);
   free(counter.row_of_span);
   return true;

@@ -140,10 +140,13 @@ typedef struct {
   Summary *summary;
   RecordType records[RECORD_TYPE_COUNT];
   Error *errors; // by breakdown; empty for one that succeeded
+  size_t task_count;
 } Reduction;
 
-static void run_task(void *context, size_t task) {
+// The last go first: the replay is the longest task, and would leave the other threads idle at the end.
+static void run_task(void *context, size_t turn) {
   const Reduction *reduction = context;
+  size_t task = reduction->task_count - 1 - turn;
   Summary *summary = reduction->summary;
   if (task >= summary->breakdowns.count)
     RECORDERS[reduction->records[task - summary->breakdowns.count]].add(reduction->timeline, summary);
@@ -159,9 +162,10 @@ bool reduce_trace(Timeline *timeline, const Plan *plan, Summary *summary, Error 
   for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
     if (plan->records & RECORD_BIT(type) && RECORDERS[type].add)
       reduction.records[record_count++] = type;
+  reduction.task_count = plan->grouping_count + record_count;
   const Trace *trace = timeline->trace;
   parallel_for(threads_for_rows(timeline->threads, trace->host.count + trace->frames.count),
-               plan->grouping_count + record_count, run_task, &reduction);
+               reduction.task_count, run_task, &reduction);
   size_t failed = 0;
   while (failed < plan->grouping_count && !reduction.errors[failed].message[0])
     failed++;
