@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/pool.h"
+#include "model/defect.h"
 #include "model/events.h"
-#include "model/oddity.h"
 
 // What a reader keeps beyond spans. The rest is skipped, which is much of its speed.
 typedef struct {
@@ -78,7 +78,7 @@ typedef struct {
   bool is_pytorch; // or of a profiler that also tells annotations from ops
   bool has_schema; // its metadata has PyTorch's schemaVersion
   bool is_merged;  // it is one rank of a file that holds several
-  Oddities oddities;
+  Defects defects;
 } Trace;
 
 void trace_init(Trace *trace);

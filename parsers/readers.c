@@ -20,8 +20,8 @@ static bool feed(const Reader *reader, Source *source, TraceBuilder *builder, Er
   builder->place = 0;
   builder->place_unit = "byte";
   bool succeeded = reader->read_trace(source, builder, error);
-  if (source->was_cut && builder->trace.oddities.count[ODD_CUT_SHORT] == 0)
-    builder_note(builder, ODD_CUT_SHORT);
+  if (source->was_cut && builder->trace.defects.count[DEFECT_CUT_SHORT] == 0)
+    builder_note(builder, DEFECT_CUT_SHORT);
   return succeeded;
 }
 
@@ -129,7 +129,7 @@ static bool read_archived_traces(Input *input, const Recipient *recipient, Error
   }
   if (succeeded && unpacking.is_cut) { // an empty trace stands for those that may be lost
     unpacking.builder.member = NULL;
-    builder_note(&unpacking.builder, ODD_CUT_SHORT);
+    builder_note(&unpacking.builder, DEFECT_CUT_SHORT);
     succeeded = builder_hand_over(&unpacking.builder, error);
   }
   builder_free(&unpacking.builder);

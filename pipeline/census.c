@@ -107,9 +107,9 @@ void census_add_workless(Census *census, const CensusEntry *entry) {
   int64_t rank = entry->clues.rank;
   if (rank == BLANK || pool_find(&census->ranks, &rank, sizeof rank) != NONE)
     return;
-  if (census->oddities.count[ODD_LOST_RANK] == 0)
-    census->first_file[ODD_LOST_RANK] = unique_label(census, entry);
-  oddities_note(&census->oddities, ODD_LOST_RANK, (uint64_t)rank);
+  if (census->defects.count[DEFECT_LOST_RANK] == 0)
+    census->first_file[DEFECT_LOST_RANK] = unique_label(census, entry);
+  defects_note(&census->defects, DEFECT_LOST_RANK, (uint64_t)rank);
 }
 
 Origin census_add(Census *census, const CensusEntry *entry) {
@@ -121,12 +121,12 @@ Origin census_add(Census *census, const CensusEntry *entry) {
   census->selected_steps += entry->selected_steps;
   census->found_within |= entry->found_within;
   add_remarks(census, &entry->remarks, origin.file);
-  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
-    if (census->oddities.count[oddity] == 0) {
-      census->oddities.first_place[oddity] = entry->oddities.first_place[oddity];
-      census->first_file[oddity] = origin.file;
+  for (Defect defect = 0; defect < DEFECT_COUNT; defect++) {
+    if (census->defects.count[defect] == 0) {
+      census->defects.first_place[defect] = entry->defects.first_place[defect];
+      census->first_file[defect] = origin.file;
     }
-    census->oddities.count[oddity] += entry->oddities.count[oddity];
+    census->defects.count[defect] += entry->defects.count[defect];
   }
   return origin;
 }
@@ -149,20 +149,20 @@ bool census_check_filters(const Census *census, const TimelineOptions *options, 
 bool census_check_whole(const Census *census, Error *error) {
   if (census->first_fault)
     return fail(error, "%s; record it again", census->first_fault);
-  Oddity loss = oddities_first_loss(&census->oddities);
-  return loss == ODDITY_COUNT || fail(error, "%s: %s, so it would look faster than it was; record it again",
-                                      census->first_file[loss], ODDITY_INFO[loss].description);
+  Defect loss = defects_first_loss(&census->defects);
+  return loss == DEFECT_COUNT || fail(error, "%s: %s, so it would look faster than it was; record it again",
+                                      census->first_file[loss], DEFECT_INFO[loss].description);
 }
 
 void census_add_warnings(const Census *census, Notes *warnings) {
   notes_add_all(warnings, &census->warnings);
-  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
-    const OddityInfo *info = &ODDITY_INFO[oddity];
-    uint64_t count = census->oddities.count[oddity];
+  for (Defect defect = 0; defect < DEFECT_COUNT; defect++) {
+    const DefectInfo *info = &DEFECT_INFO[defect];
+    uint64_t count = census->defects.count[defect];
     if (count > 0)
-      notes_add(warnings, "%s: %s (%s%ju time%s, first at %s %ju)", census->first_file[oddity],
+      notes_add(warnings, "%s: %s (%s%ju time%s, first at %s %ju)", census->first_file[defect],
                 info->description, info->counts_at_least ? "at least " : "", (uintmax_t)count, plural(count),
-                info->place_unit, (uintmax_t)census->oddities.first_place[oddity]);
+                info->place_unit, (uintmax_t)census->defects.first_place[defect]);
   }
 }
 
@@ -173,7 +173,7 @@ static void add_count(Buffer *out, const char *before, size_t count, const char 
 void census_report(const Census *census, Result *result) {
   census_add_warnings(census, &result->warnings);
   notes_add_all(&result->notes, &census->notes);
-  if (oddities_first_loss(&census->oddities) != ODDITY_COUNT && result->outcome == OUTCOME_DONE)
+  if (defects_first_loss(&census->defects) != DEFECT_COUNT && result->outcome == OUTCOME_DONE)
     result->outcome = OUTCOME_INCOMPLETE;
   if (census->traces + census->tables < 2)
     return;

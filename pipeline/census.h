@@ -17,7 +17,7 @@ typedef struct {
   Vec(int64_t) step_numbers;
   size_t selected_steps;
   bool found_within;
-  Oddities oddities;
+  Defects defects;
   Remarks remarks;
 } CensusEntry;
 
@@ -37,8 +37,8 @@ typedef struct {
   Pool note_subjects;
   size_t selected_steps;
   bool found_within;
-  Oddities oddities;
-  const char *first_file[ODDITY_COUNT];
+  Defects defects;
+  const char *first_file[DEFECT_COUNT];
   Notes notes, warnings;
   const char *first_fault; // one of the warnings, or NULL
 } Census;

@@ -81,20 +81,20 @@ Piece *piece_of_trace(const Consumer *consumer, const Input *input, Trace *trace
                       unsigned threads, Error *error) {
   if (consumer->timeline.ranks && !ranges_hold(consumer->timeline.ranks, or_zero(trace->rank)))
     return new_piece(input, trace_text(trace, trace->member));
-  Oddity loss = oddities_first_loss(&trace->oddities);
+  Defect loss = defects_first_loss(&trace->defects);
   // A later trace on a pipe that is cut before its first event leaves the earlier ones standing.
-  if (!is_of_use(trace, consumer) && loss != ODDITY_COUNT && is_first) {
+  if (!is_of_use(trace, consumer) && loss != DEFECT_COUNT && is_first) {
     error_set(error, "no whole event could be read, so this is a damaged trace or no trace: %s (at %s %ju)",
-              ODDITY_INFO[loss].description, ODDITY_INFO[loss].place_unit,
-              (uintmax_t)trace->oddities.first_place[loss]);
+              DEFECT_INFO[loss].description, DEFECT_INFO[loss].place_unit,
+              (uintmax_t)trace->defects.first_place[loss]);
     return NULL;
   }
   Piece *piece = new_piece(input, trace_text(trace, trace->member));
   if (is_of_use(trace, consumer))
     reduce(piece, consumer, input, trace, threads);
-  else if (loss == ODDITY_COUNT)
+  else if (loss == DEFECT_COUNT)
     mark_workless(piece, trace);
-  piece->entry.oddities = trace->oddities;
+  piece->entry.defects = trace->defects;
   return piece;
 }
 
@@ -107,6 +107,6 @@ Piece *piece_of_raw_tables(const Consumer *consumer, const Input *input, RawTabl
     return NULL;
   }
   piece->entry.tables = raw_tables->delimiter ? raw_tables->list.count : 1;
-  piece->entry.oddities = raw_tables->oddities;
+  piece->entry.defects = raw_tables->defects;
   return piece;
 }

@@ -13,13 +13,13 @@ typedef struct {
   Catalog catalog;
   const char *filters;
   Buffer *file;
-  Oddities told; // by the traces in the file
+  Defects told; // by the traces in the file
 } Reducer;
 
 typedef struct {
   StoredTrace stored;
   About about;
-  Oddities oddities;
+  Defects defects;
 } Reduced;
 
 // The counting of one part's breakdowns and, as the last task, of its records.
@@ -104,7 +104,7 @@ static bool reduce_in_every_way(const void *context, Timeline *timeline, void *p
   const Reducer *reducer = context;
   const Trace *trace = timeline->trace;
   Reduced *reduced = part;
-  reduced->oddities = trace->oddities;
+  reduced->defects = trace->defects;
   reduced->about = (About){.filters = reducer->filters,
                            .has_work = true,
                            .has_python = trace->frames.count > 0 || trace->host.args[ARG_CALL_STACK]};
@@ -117,7 +117,7 @@ static bool reduce_in_every_way(const void *context, Timeline *timeline, void *p
 
 static void add_to_file(Buffer *file, Reduced *reduced) {
   Buffer bytes = {0};
-  store_about(&reduced->stored, &reduced->about, &reduced->oddities);
+  store_about(&reduced->stored, &reduced->about, &reduced->defects);
   stored_trace_write(&reduced->stored, &bytes);
   summary_file_add(file, buffer_slice(&bytes));
   vec_free(&bytes);
@@ -135,7 +135,7 @@ static bool merge(void *context, void *part, Origin origin, Error *error) {
   (void)origin, (void)error;
   Reducer *reducer = context;
   Reduced *reduced = part;
-  oddities_merge(&reducer->told, &reduced->oddities);
+  defects_merge(&reducer->told, &reduced->defects);
   add_to_file(reducer->file, reduced);
   return true;
 }
@@ -145,13 +145,13 @@ static void release(void *part) {
 }
 
 // A loss that left no trace, such as a rank that recorded nothing, must reach whoever reads the summary.
-static void add_other_oddities(Reducer *reducer, const Census *census) {
-  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++) {
-    if (census->oddities.count[oddity] <= reducer->told.count[oddity])
+static void add_other_defects(Reducer *reducer, const Census *census) {
+  for (Defect defect = 0; defect < DEFECT_COUNT; defect++) {
+    if (census->defects.count[defect] <= reducer->told.count[defect])
       continue;
-    Reduced rest = {.about.label = census->first_file[oddity]};
-    rest.oddities.count[oddity] = census->oddities.count[oddity] - reducer->told.count[oddity];
-    rest.oddities.first_place[oddity] = census->oddities.first_place[oddity];
+    Reduced rest = {.about.label = census->first_file[defect]};
+    rest.defects.count[defect] = census->defects.count[defect] - reducer->told.count[defect];
+    rest.defects.first_place[defect] = census->defects.first_place[defect];
     add_to_file(reducer->file, &rest);
     release(&rest);
   }
@@ -175,7 +175,7 @@ bool answer_reduce(const Request *request, Result *result, Error *error) {
   summary_file_begin(reducer.file);
   succeeded = succeeded && intake_list(&intake, &request->inputs, request, error) &&
               intakes_read((Intake *[]){&intake}, 1, request, error);
-  add_other_oddities(&reducer, &intake.census);
+  add_other_defects(&reducer, &intake.census);
   summary_file_end(reducer.file);
   intake_close(&intake, result);
   catalog_free(&reducer.catalog);

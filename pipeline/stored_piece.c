@@ -27,23 +27,23 @@ static const StoredField CENSUS_FIELDS[] = {
     FIELD(CensusEntry, clues.pid, FIELD_SMALL),          FIELD(CensusEntry, clues.host, FIELD_SMALL),
 };
 
-// An oddity goes by its words, so that one which a release does not know can still be told.
+// A defect goes by its words, so that one which a release does not know can still be told.
 typedef struct {
   const char *description;
   uint64_t count, first_place;
   bool loses_data;
-} StoredOddity;
+} StoredDefect;
 
-static const StoredField ODDITY_FIELDS[] = {
-    FIELD(StoredOddity, description, FIELD_TEXT),
-    FIELD(StoredOddity, count, FIELD_NUMBER),
-    FIELD(StoredOddity, first_place, FIELD_NUMBER),
-    FIELD(StoredOddity, loses_data, FIELD_FLAG),
+static const StoredField DEFECT_FIELDS[] = {
+    FIELD(StoredDefect, description, FIELD_TEXT),
+    FIELD(StoredDefect, count, FIELD_NUMBER),
+    FIELD(StoredDefect, first_place, FIELD_NUMBER),
+    FIELD(StoredDefect, loses_data, FIELD_FLAG),
 };
 
 static const About BLANK_ABOUT;
 static const CensusEntry BLANK_ENTRY;
-static const StoredOddity BLANK_ODDITY;
+static const StoredDefect BLANK_DEFECT;
 
 static const struct {
   const char *name;
@@ -56,15 +56,15 @@ static Notes *remark_list(const Remarks *remarks, size_t list) {
   return (Notes *)((const char *)remarks + REMARK_LISTS[list].offset);
 }
 
-void store_about(StoredTrace *stored, const About *about, const Oddities *oddities) {
+void store_about(StoredTrace *stored, const About *about, const Defects *defects) {
   stored_put(stored, "about", LAYOUT_OF(ABOUT_FIELDS, BLANK_ABOUT), about, 1);
-  StoredOddity rows[ODDITY_COUNT];
+  StoredDefect rows[DEFECT_COUNT];
   size_t count = 0;
-  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++)
-    if (oddities->count[oddity] > 0)
-      rows[count++] = (StoredOddity){ODDITY_INFO[oddity].description, oddities->count[oddity],
-                                     oddities->first_place[oddity], ODDITY_INFO[oddity].loses_data};
-  stored_put(stored, "oddities", LAYOUT_OF(ODDITY_FIELDS, BLANK_ODDITY), rows, count);
+  for (Defect defect = 0; defect < DEFECT_COUNT; defect++)
+    if (defects->count[defect] > 0)
+      rows[count++] = (StoredDefect){DEFECT_INFO[defect].description, defects->count[defect],
+                                     defects->first_place[defect], DEFECT_INFO[defect].loses_data};
+  stored_put(stored, "oddities", LAYOUT_OF(DEFECT_FIELDS, BLANK_DEFECT), rows, count);
 }
 
 bool recall_about(const StoredTrace *stored, About *about, Error *error) {
@@ -72,20 +72,20 @@ bool recall_about(const StoredTrace *stored, About *about, Error *error) {
          (about->label || fail_as_damaged_summary(error));
 }
 
-static bool recall_oddities(const StoredTrace *stored, CensusEntry *entry, Error *error) {
+static bool recall_defects(const StoredTrace *stored, CensusEntry *entry, Error *error) {
   size_t count;
-  StoredOddity *rows = stored_get(stored, "oddities", LAYOUT_OF(ODDITY_FIELDS, BLANK_ODDITY), &count, error);
+  StoredDefect *rows = stored_get(stored, "oddities", LAYOUT_OF(DEFECT_FIELDS, BLANK_DEFECT), &count, error);
   for (size_t i = 0; i < count; i++) {
-    Oddity oddity = 0;
-    while (oddity < ODDITY_COUNT && compare_text(ODDITY_INFO[oddity].description, rows[i].description) != 0)
-      oddity++;
-    if (oddity == ODDITY_COUNT && rows[i].description)
+    Defect defect = 0;
+    while (defect < DEFECT_COUNT && compare_text(DEFECT_INFO[defect].description, rows[i].description) != 0)
+      defect++;
+    if (defect == DEFECT_COUNT && rows[i].description)
       notes_add(&entry->remarks.warnings, "%s", rows[i].description);
-    if (oddity == ODDITY_COUNT && !rows[i].loses_data)
+    if (defect == DEFECT_COUNT && !rows[i].loses_data)
       continue;
-    oddity = oddity == ODDITY_COUNT ? ODD_LOST_RECORD : oddity;
-    entry->oddities.count[oddity] = rows[i].count;
-    entry->oddities.first_place[oddity] = rows[i].first_place;
+    defect = defect == DEFECT_COUNT ? DEFECT_LOST_RECORD : defect;
+    entry->defects.count[defect] = rows[i].count;
+    entry->defects.first_place[defect] = rows[i].first_place;
   }
   free(rows);
   return rows;
@@ -251,7 +251,7 @@ Piece *piece_of_stored(const Consumer *consumer, const Input *input, const Store
   const char *ranks = consumer->timeline.ranks;
   bool is_wanted = !ranks || !about->has_work || ranges_hold(ranks, or_zero(about->fingerprint.rank));
   bool succeeded = !is_wanted || ((!about->has_work || recall_work(piece, consumer, stored, about, error)) &&
-                                  recall_oddities(stored, &piece->entry, error));
+                                  recall_defects(stored, &piece->entry, error));
   piece->entry.label = text_copy(about->label);
   piece->summary_label = input->label;
   if (succeeded)

@@ -13,7 +13,7 @@ typedef struct About {
   Fingerprint fingerprint;
 } About;
 
-void store_about(StoredTrace *stored, const About *about, const Oddities *oddities);
+void store_about(StoredTrace *stored, const About *about, const Defects *defects);
 // The text is borrowed.
 bool recall_about(const StoredTrace *stored, About *about, Error *error);
 

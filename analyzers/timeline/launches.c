@@ -29,7 +29,7 @@ static void find_launches(Trace *trace, Launches *launches) {
     const IdEntry *call = id_index_find(&calls, device->id[row], device->start[row]);
     launches->launch[row] = call ? call->row : NONE;
     if (call && id_index_found_is_shared(&calls))
-      oddities_note(&trace->oddities, ODD_SHARED_CORRELATION, (uint64_t)call->id);
+      defects_note(&trace->defects, DEFECT_SHARED_CORRELATION, (uint64_t)call->id);
   }
   id_index_free(&calls);
 }

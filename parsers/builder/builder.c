@@ -44,8 +44,8 @@ void builder_free(TraceBuilder *builder) {
   vec_free(&builder->text);
 }
 
-void builder_note(TraceBuilder *builder, Oddity oddity) {
-  oddities_note(&builder->trace.oddities, oddity, builder->place);
+void builder_note(TraceBuilder *builder, Defect defect) {
+  defects_note(&builder->trace.defects, defect, builder->place);
 }
 
 // All that a pool holds is valid, so a text that is found there needs no second look.
@@ -55,7 +55,7 @@ static uint32_t intern_valid(TraceBuilder *builder, Pool *pool, Slice text) {
     return id;
   builder->text.count = 0;
   if (!buffer_add_utf8(&builder->text, text))
-    builder_note(builder, ODD_BAD_BYTES);
+    builder_note(builder, DEFECT_BAD_BYTES);
   return pool_intern_slice(pool, buffer_slice(&builder->text));
 }
 
@@ -105,7 +105,7 @@ void builder_set_rank(TraceBuilder *builder, Slice pid, int64_t rank) {
 
 bool builder_check_times(TraceBuilder *builder, int64_t start, int64_t duration) {
   if (duration < 0 || duration >= TIME_LIMIT || start >= TIME_LIMIT || start <= -TIME_LIMIT) {
-    builder_note(builder, duration < 0 ? ODD_NEGATIVE_DURATION : ODD_LOST_EVENT);
+    builder_note(builder, duration < 0 ? DEFECT_NEGATIVE_DURATION : DEFECT_LOST_EVENT);
     return false;
   }
   if (start != 0) {
@@ -118,7 +118,7 @@ bool builder_check_times(TraceBuilder *builder, int64_t start, int64_t duration)
   return true;
 }
 
-static void leave_out(TraceBuilder *builder, EventRef span, Oddity why) {
+static void leave_out(TraceBuilder *builder, EventRef span, Defect why) {
   builder_note(builder, why);
   if (span.table)
     span.table->kind[span.row] = ROLE_IGNORED;
@@ -130,13 +130,13 @@ void builder_set_end(TraceBuilder *builder, EventRef span, int64_t end) {
     return;
   int64_t start = span.table->start[span.row];
   if (end < start || end >= start + TIME_LIMIT)
-    leave_out(builder, span, end < start ? ODD_NEGATIVE_DURATION : ODD_LOST_RECORD);
+    leave_out(builder, span, end < start ? DEFECT_NEGATIVE_DURATION : DEFECT_LOST_RECORD);
   else
     span.table->duration[span.row] = end - start;
 }
 
 void builder_leave_unended(TraceBuilder *builder, EventRef span) {
-  leave_out(builder, span, ODD_UNCLOSED_BEGIN);
+  leave_out(builder, span, DEFECT_UNCLOSED_BEGIN);
 }
 
 static EventRef add_mark(TraceBuilder *builder, unsigned role, Event event, uint64_t lane) {

@@ -60,7 +60,7 @@ void builder_init(TraceBuilder *builder, const Recipient *recipient);
 void builder_free(TraceBuilder *builder);
 
 // Notes something odd at `place`.
-void builder_note(TraceBuilder *builder, Oddity oddity);
+void builder_note(TraceBuilder *builder, Defect defect);
 // The id of a name or a text arg. Invalid UTF-8 is repaired and noted.
 uint32_t builder_text(TraceBuilder *builder, Slice text);
 // The id of a host thread or, for device work, of a device (`pid`) and its stream (`tid`).

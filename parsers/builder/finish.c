@@ -30,11 +30,11 @@ static bool zero_means_unset(const TraceBuilder *builder) {
 }
 
 static void drop_impossible(TraceBuilder *builder, Events *events) {
-  Oddities *oddities = &builder->trace.oddities;
+  Defects *defects = &builder->trace.defects;
   bool drops_zero = zero_means_unset(builder);
   for (size_t row = 0; drops_zero && row < events->count; row++) {
     if (events->start[row] == 0 && events->kind[row] != ROLE_IGNORED) {
-      oddities_note(oddities, ODD_ZERO_STAMP, builder->first_zero_stamp);
+      defects_note(defects, DEFECT_ZERO_STAMP, builder->first_zero_stamp);
       events->kind[row] = ROLE_IGNORED;
     }
   }
@@ -194,7 +194,7 @@ static bool give_each_rank(TraceBuilder *builder, Error *error) {
     taken = give(builder, error);
     swap_events(trace, &part);
     trace_free(&part);
-    trace->oddities = (Oddities){0}; // they count once
+    trace->defects = (Defects){0}; // they count once
   }
   rank_split_free(&split);
   return taken;

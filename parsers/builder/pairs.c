@@ -48,7 +48,7 @@ void pair_marks(TraceBuilder *builder) {
     if (mark->is_begin) {
       vec_push(&open, order[i]);
     } else if (open.count == 0) {
-      oddities_note(&builder->trace.oddities, ODD_STRAY_END, mark->place);
+      defects_note(&builder->trace.defects, DEFECT_STRAY_END, mark->place);
     } else {
       end_span(builder, &marks[take_partner(&open, marks, mark)], mark);
     }

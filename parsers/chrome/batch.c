@@ -8,7 +8,7 @@ void batch_restart(Batch *batch, Slice text, uint64_t first_byte) {
   batch->first_byte = first_byte;
   batch->event_count = batch->events.count = batch->args.count = batch->lane_names.count = 0;
   batch->roles = 0;
-  batch->oddities = (Oddities){0};
+  batch->defects = (Defects){0};
 }
 
 void batch_free(Batch *batch) {

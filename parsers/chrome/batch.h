@@ -24,7 +24,7 @@ typedef struct {
 // What a raw value or thread became in the trace being built.
 typedef struct {
   uint32_t id;        // NONE until first used
-  uint8_t repair;     // an Oddity, or ODDITY_COUNT
+  uint8_t repair;     // a Defect, or DEFECT_COUNT
   uint8_t named_role; // see dialect_role_of_name
 } Translation;
 
@@ -54,7 +54,7 @@ typedef struct {
   Vec(LaneName) lane_names;
   size_t event_count; // kept or not, but without metadata
   unsigned roles;     // ROLE_BITs of all events, kept or not
-  Oddities oddities;
+  Defects defects;
 
   // The thread of the event in hand.
   Slice pid, tid;

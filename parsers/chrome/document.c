@@ -30,8 +30,8 @@ static uint64_t byte_of(const Pass *pass, const char *p) {
   return pass->document->pending_byte + (uint64_t)(p - pass->document->pending.items);
 }
 
-static void note(const Pass *pass, Oddity oddity) {
-  oddities_note(&pass->document->builder->trace.oddities, oddity, byte_of(pass, pass->p));
+static void note(const Pass *pass, Defect defect) {
+  defects_note(&pass->document->builder->trace.defects, defect, byte_of(pass, pass->p));
 }
 
 static Outcome enter(Pass *pass, DocumentState state) {
@@ -48,7 +48,7 @@ static Outcome refuse_depth(const Pass *pass) {
 static bool close_trace(Document *document, Error *error) {
   feed_end_trace(&document->feed);
   bool follows_a_trace =
-      document->builder->number > 1 && document->builder->trace.oddities.count[ODD_CUT_SHORT];
+      document->builder->number > 1 && document->builder->trace.defects.count[DEFECT_CUT_SHORT];
   if (!document->has_events && !follows_a_trace)
     return fail(error,
                 "this JSON has no traceEvents array, so it is not a trace or is cut short before its events; "
@@ -79,7 +79,7 @@ static Outcome open_trace(Pass *pass) {
     return GO_ON;
   }
   if (*pass->p != '{' && *pass->p != '[') {
-    note(pass, ODD_UNREAD_TEXT);
+    note(pass, DEFECT_UNREAD_TEXT);
     return enter(pass, IN_FOREIGN_TEXT);
   }
   if (document->trace_is_ready && !hand_over(document, pass->error))
@@ -126,12 +126,12 @@ static Outcome read_metadata(Pass *pass) {
         (!document->has_events && slice_find((Slice){value, pass->end}, "\"traceEvents\""))))
     return WAIT_FOR_TEXT;
   if (status != SCAN_OK) {
-    note(pass, ODD_DAMAGED_METADATA);
+    note(pass, DEFECT_DAMAGED_METADATA);
     pass->p += *pass->p == '"';
     return enter(pass, IN_DAMAGED_METADATA);
   }
   if (!metadata_apply(&document->builder->trace, key, (Slice){value, value_end}) || cursor.forgave)
-    note(pass, ODD_DAMAGED_METADATA);
+    note(pass, DEFECT_DAMAGED_METADATA);
   pass->p = value_end;
   return GO_ON;
 }
@@ -183,7 +183,7 @@ static Outcome start_next_trace(Pass *pass) {
 
 // At an event's key where there should be none: the array's start or end was not where it seemed.
 static Outcome resume_events(Pass *pass) {
-  note(pass, ODD_LOST_EVENT);
+  note(pass, DEFECT_LOST_EVENT);
   pass->document->has_events = true;
   pass->document->trace_is_ready = false;
   pass->p += *pass->p == '"';
@@ -236,17 +236,17 @@ static Outcome read_events(Pass *pass) {
   pass->p = next.p;
   if (*pass->p == ']') {
     if (next.forgave)
-      note(pass, ODD_LOOSE_JSON);
+      note(pass, DEFECT_LOOSE_JSON);
     pass->p++;
     return document->is_bare_array ? end_trace(pass) : enter(pass, IN_METADATA);
   }
   if (*pass->p == '[' && document->is_bare_array && document->builder->roles) {
-    note(pass, ODD_OPEN_ARRAY);
+    note(pass, DEFECT_OPEN_ARRAY);
     return end_trace(pass);
   }
   bool is_just_cut = pass->is_final && !memchr(pass->p, '}', (size_t)(pass->end - pass->p));
   if (!is_just_cut)
-    note(pass, ODD_LOST_EVENT);
+    note(pass, DEFECT_LOST_EVENT);
   pass->p++;
   return enter(pass, IN_DAMAGED_EVENTS);
 }
@@ -327,14 +327,14 @@ bool document_end(Document *document, bool source_was_cut, Error *error) {
                        !memchr(document->pending.items, '{', document->pending.count);
   // In damaged text the end of the trace goes unseen, so its last byte has to tell.
   bool seems_closed = document->last_visible == (document->is_bare_array ? ']' : '}');
-  bool is_whole =
-      state == BEFORE_TRACE || state == IN_FOREIGN_TEXT || is_open_array ||
-      (state == IN_DAMAGED_METADATA && seems_closed) ||
-      (state == IN_DAMAGED_EVENTS && seems_closed && document->builder->trace.oddities.count[ODD_LOST_EVENT]);
+  bool is_whole = state == BEFORE_TRACE || state == IN_FOREIGN_TEXT || is_open_array ||
+                  (state == IN_DAMAGED_METADATA && seems_closed) ||
+                  (state == IN_DAMAGED_EVENTS && seems_closed &&
+                   document->builder->trace.defects.count[DEFECT_LOST_EVENT]);
   uint64_t end = document->pending_byte + document->pending.count;
   if (source_was_cut || !is_whole)
-    oddities_note(&document->builder->trace.oddities, ODD_CUT_SHORT, end);
+    defects_note(&document->builder->trace.defects, DEFECT_CUT_SHORT, end);
   else if (is_open_array)
-    oddities_note(&document->builder->trace.oddities, ODD_OPEN_ARRAY, end);
+    defects_note(&document->builder->trace.defects, DEFECT_OPEN_ARRAY, end);
   return close_trace(document, error);
 }

@@ -38,7 +38,7 @@ static inline uint32_t translate_value(Feed *feed, Batch *batch, uint32_t value)
   Translation *translation = &batch->value_translations.items[value];
   if (translation->id == NONE)
     decode_value(feed, pool_slice(&batch->values, value), translation);
-  if (translation->repair != ODDITY_COUNT)
+  if (translation->repair != DEFECT_COUNT)
     builder_note(feed->builder, translation->repair);
   return translation->id;
 }
@@ -113,7 +113,7 @@ static void name_lane(Feed *feed, const LaneName *lane) {
 bool feed_batch(Feed *feed, Batch *batch, Error *error) {
   TraceBuilder *builder = feed->builder;
   prepare_translations(builder, batch);
-  oddities_merge(&builder->trace.oddities, &batch->oddities);
+  defects_merge(&builder->trace.defects, &batch->defects);
   builder_saw(builder, batch->roles);
 
   feed->event_count += batch->event_count;
@@ -141,7 +141,7 @@ bool feed_batch(Feed *feed, Batch *batch, Error *error) {
 // escape.
 static bool has_raw_backslashes(const Feed *feed) {
   const Trace *trace = &feed->builder->trace;
-  bool found = trace->oddities.count[ODD_BAD_ESCAPE] > 0;
+  bool found = trace->defects.count[DEFECT_BAD_ESCAPE] > 0;
   for (size_t row = 0; !found && row < trace->frames.count; row++)
     found = strpbrk(trace_text(trace, trace->frames.name[row]), "\b\f\n\r\t");
   return found;
@@ -169,7 +169,7 @@ void feed_end_trace(Feed *feed) {
   // Each name comes with a sort index, and the list ends in an empty event.
   if (feed->event_count <= XLA_CAP + 1 && feed->event_count + 2 * feed->name_count >= XLA_CAP &&
       xla_wrote(&feed->builder->trace))
-    builder_note(feed->builder, ODD_EVENT_CAP);
+    builder_note(feed->builder, DEFECT_EVENT_CAP);
   feed->event_count = feed->name_count = feed->escaped.count = 0;
   pool_free(&feed->literals);
 }

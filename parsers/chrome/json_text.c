@@ -45,7 +45,7 @@ static bool has_control_bytes(Slice text) {
   return found;
 }
 
-static Oddity add_string(Slice text, Buffer *out) {
+static Defect add_string(Slice text, Buffer *out) {
   size_t start = out->count;
   bool is_clean = !has_control_bytes(text);
   for (const char *p = text.begin; p < text.end;) {
@@ -56,10 +56,10 @@ static Oddity add_string(Slice text, Buffer *out) {
               // newline.
       out->count = start;
       buffer_add_utf8(out, text);
-      return ODD_BAD_ESCAPE;
+      return DEFECT_BAD_ESCAPE;
     }
   }
-  return is_clean ? ODDITY_COUNT : ODD_BAD_BYTES;
+  return is_clean ? DEFECT_COUNT : DEFECT_BAD_BYTES;
 }
 
 static void add_respaced(Slice value, Buffer *out) {
@@ -74,10 +74,10 @@ static void add_respaced(Slice value, Buffer *out) {
   }
 }
 
-Oddity json_value_text(Slice value, Buffer *out) {
+Defect json_value_text(Slice value, Buffer *out) {
   if (slice_starts_with(value, "[") || slice_starts_with(value, "{")) {
     add_respaced(value, out);
-    return ODDITY_COUNT;
+    return DEFECT_COUNT;
   }
   return add_string(json_unquoted(value), out);
 }

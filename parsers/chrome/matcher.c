@@ -50,7 +50,7 @@ ALWAYS_INLINE const char *skip_string(const char *p) {
   }
 }
 
-static inline uint64_t braces_and_oddities(Vector bytes) {
+static inline uint64_t braces_and_stops(Vector bytes) {
   return vector_find(bytes, '{') | vector_find(bytes, '}') | vector_find(bytes, '\\') |
          vector_find(bytes, '\0');
 }
@@ -67,7 +67,7 @@ ALWAYS_INLINE const char *skip_members(const char *p) {
   const char *begin = p;
   for (int quotes = 0, depth = 0;;) {
     Vector bytes = vector_load(p);
-    uint64_t stops = braces_and_oddities(bytes);
+    uint64_t stops = braces_and_stops(bytes);
     quotes += __builtin_popcountll(vector_find(bytes, '"') & before_first_bit(stops));
     if (!stops) {
       p += VECTOR_BYTES;
@@ -102,7 +102,7 @@ static const char *skip_array(const char *p) {
   for (int depth = 0;; p += VECTOR_BYTES) {
     Vector bytes = vector_load(p);
     uint64_t in_string = running_parity(vector_find(bytes, '"')) ^ starts_in_string;
-    uint64_t stops = braces_and_oddities(bytes), plain = ~in_string & before_first_bit(stops);
+    uint64_t stops = braces_and_stops(bytes), plain = ~in_string & before_first_bit(stops);
     uint64_t opens = vector_find(bytes, '[') & plain, closes = vector_find(bytes, ']') & plain;
     for (; closes; closes &= closes - 1)
       if (--depth + __builtin_popcountll(opens & before_first_bit(closes)) == 0)

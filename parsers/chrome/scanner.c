@@ -34,9 +34,9 @@ void scanner_begin(Scanner *scanner, Slice text, uint64_t first_byte) {
   batch_restart(batch, text, first_byte);
 }
 
-static void note(Scanner *scanner, Oddity oddity, const char *place) {
-  oddities_note(&scanner->batch.oddities, oddity,
-                scanner->batch.first_byte + (uint64_t)(place - scanner->batch.text.begin));
+static void note(Scanner *scanner, Defect defect, const char *place) {
+  defects_note(&scanner->batch.defects, defect,
+               scanner->batch.first_byte + (uint64_t)(place - scanner->batch.text.begin));
 }
 
 static void take_lane_name(Batch *batch, const EventMembers *event) {
@@ -72,7 +72,7 @@ static void take_event(Scanner *scanner, const char *separator, const char *brac
     is_usable &= batch_fill_hole(batch, &event, *hole);
   if (!is_usable) {
     batch->args.count = first_arg;
-    note(scanner, ODD_LOST_EVENT, brace);
+    note(scanner, DEFECT_LOST_EVENT, brace);
     return;
   }
 
@@ -86,9 +86,9 @@ static void take_event(Scanner *scanner, const char *separator, const char *brac
   else
     batch->event_count++;
   if (members->was_repaired)
-    note(scanner, ODD_BARE_QUOTES, brace);
+    note(scanner, DEFECT_BARE_QUOTES, brace);
   else if (members->forgave || separator_is_odd)
-    note(scanner, ODD_LOOSE_JSON, brace);
+    note(scanner, DEFECT_LOOSE_JSON, brace);
   else if (meaning.phase != PHASE_METADATA) // which is rare, and would crowd the templates with idle threads
     templates_learn(&scanner->templates, (Slice){separator, members->end}, &scanner->holes, fixed,
                     meaning.is_kept, thread_varies);

@@ -166,10 +166,10 @@ static void add_row(Process *process, ExportTable table, const int64_t *row) {
   int64_t end = row[COLUMN_END];
   if (table == TABLE_RANGES && end == BLANK) {
     end = process->latest;
-    builder_note(builder, ODD_OPEN_RANGE);
+    builder_note(builder, DEFECT_OPEN_RANGE);
   }
   if (table == TABLE_GRAPHS)
-    builder_note(builder, ODD_WHOLE_GRAPH);
+    builder_note(builder, DEFECT_WHOLE_GRAPH);
   unsigned role = table == TABLE_RANGES ? (unsigned)row[RANGE_KIND] : export_role(table);
   bool is_on_device = kind_is_device(role) || role == ROLE_SYNC;
   Event event = {.start = row[COLUMN_START],
@@ -178,7 +178,7 @@ static void add_row(Process *process, ExportTable table, const int64_t *row) {
                  .thread = is_on_device ? stream_id(process, row) : thread_id(process, row)};
   if (event.name == NONE || event.start == BLANK || end == BLANK ||
       __builtin_sub_overflow(end, event.start, &event.duration)) {
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
     return;
   }
   EventRef added = builder_add(builder, role, event);

@@ -113,7 +113,7 @@ static bool read_metadata(Reading *reading, const Field *bundle) {
   for (Field entry = fields_in(bundle); has_name && next_field(&entry);)
     if (entry.number == ENTRY &&
         !metadata_apply(&builder->trace, field_find(&entry, KEY).bytes, field_find(&entry, JSON).bytes))
-      builder_note(builder, ODD_DAMAGED_METADATA);
+      builder_note(builder, DEFECT_DAMAGED_METADATA);
   return true;
 }
 
@@ -173,7 +173,7 @@ static void read_contents(PerfettoTrace *trace, const Packet *packet) {
   const Field *contents = &packet->contents;
   Sequence *sequence = sequences_choose(&trace->sequences, packet->sequence);
   if (packet->follows_loss && sequence->has_begun) // the first packet always says so
-    builder_note(trace->builder, ODD_LOST_RECORD);
+    builder_note(trace->builder, DEFECT_LOST_RECORD);
   sequence->has_begun = true;
   if (packet->clears_state)
     sequence_clear(sequence);
@@ -240,7 +240,7 @@ static bool read_packet(Reading *reading, Slice bytes) {
   else if (!is_damaged)
     read_contents(&reading->trace, &packet);
   if (is_damaged)
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
   return succeeded && builder_count_record(builder, reading->error);
 }
 
@@ -261,9 +261,9 @@ bool perfetto_read(Source *source, TraceBuilder *builder, Error *error) {
     if (status == WIRE_OK)
       succeeded = read_packet(&reading, field.bytes);
     else if (status == WIRE_CUT)
-      oddities_note(&builder->trace.oddities, ODD_CUT_SHORT, offset);
+      defects_note(&builder->trace.defects, DEFECT_CUT_SHORT, offset);
     else if (status == WIRE_DAMAGED) // nothing marks where the next packet starts
-      builder_note(builder, ODD_LOST_RECORD);
+      builder_note(builder, DEFECT_LOST_RECORD);
   }
   end_trace(&reading.trace);
   window_free(&window);

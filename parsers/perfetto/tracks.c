@@ -65,7 +65,7 @@ void tracks_close(Tracks *tracks, TraceBuilder *builder) {
     for (size_t i = track->first_open; i < track->open.count; i++)
       builder_leave_unended(builder, track->open.items[i]);
     for (size_t i = 0; i < track->records.count; i++)
-      builder_note(builder, ODD_UNCLOSED_BEGIN);
+      builder_note(builder, DEFECT_UNCLOSED_BEGIN);
     vec_free(&track->open);
     vec_free(&track->records);
   }

@@ -138,7 +138,7 @@ static void add_row(Reading *reading, bool has_line_end) {
     return;
   if (filled > reading->header.width || (reading->cell_count < reading->header.width && !has_line_end) ||
       record.start == BLANK || record.end == BLANK || (record.end < record.start && !has_line_end))
-    builder_note(builder, ODD_LOST_ROW);
+    builder_note(builder, DEFECT_LOST_ROW);
   else
     rocprof_add(&reading->rocprof, &record);
 }

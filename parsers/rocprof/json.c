@@ -321,9 +321,9 @@ bool rocprof_json_read(Source *source, TraceBuilder *builder, Error *error) {
   while (succeeded && walk_has_more(&walk))
     succeeded = read_document(&walk, builder, error);
   if (walk.is_cut)
-    oddities_note(&builder->trace.oddities, ODD_CUT_SHORT, window_offset(&walk.window));
+    defects_note(&builder->trace.defects, DEFECT_CUT_SHORT, window_offset(&walk.window));
   else if (walk.is_damaged)
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
   walk_free(&walk);
   return succeeded && !walk.window.failed && rocprof_check_has_events(builder, error);
 }

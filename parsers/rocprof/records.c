@@ -122,7 +122,7 @@ void rocprof_add(Rocprof *rocprof, const RocprofRecord *record) {
   Event event = {record->start, .id = record->correlation};
   if (!record->name.begin || record->start == BLANK || record->end == BLANK ||
       __builtin_sub_overflow(record->end, record->start, &event.duration)) {
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
     return;
   }
   if (kind_is_device(record->role)) {
@@ -149,6 +149,6 @@ void rocprof_finish(Rocprof *rocprof) {
 bool rocprof_check_has_events(const TraceBuilder *builder, Error *error) {
   const Trace *trace = &builder->trace;
   return trace_has_work(trace) || builder->number > 1 ||
-         oddities_first_loss(&trace->oddities) != ODDITY_COUNT ||
+         defects_first_loss(&trace->defects) != DEFECT_COUNT ||
          fail(error, "rocprofv3 recorded no kernels, copies, calls or markers; run it with --runtime-trace");
 }

@@ -227,7 +227,7 @@ static void replay(Snapshot *snapshot, Device *device) {
   vec_each (block, &device->blocks)
     device->allocated -= block->bytes;
   if (device->allocated < 0) { // more was allocated than was freed or is left
-    builder_note(snapshot->builder, ODD_LOST_RECORD);
+    builder_note(snapshot->builder, DEFECT_LOST_RECORD);
     device->allocated = 0;
   }
   vec_each (block, &device->blocks) {

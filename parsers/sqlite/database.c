@@ -57,9 +57,9 @@ void database_close(Database *database) {
 
 void database_note_damage(const Database *database, TraceBuilder *builder) {
   if (database->is_cut || database->source->was_cut)
-    oddities_note(&builder->trace.oddities, ODD_CUT_SHORT, database->source->size);
+    defects_note(&builder->trace.defects, DEFECT_CUT_SHORT, database->source->size);
   else if (database->is_damaged)
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
 }
 
 bool database_has(const Database *database, const char *table, const char *column) {

@@ -76,7 +76,7 @@ static bool add_row(Reader *reader) {
                 "line %ju has %zu cells, but the header has %zu; a cell that holds '%c' needs quotes",
                 (uintmax_t)reader->line, filled, raw_table->headers.count, raw_tables->delimiter);
   if (reader->is_last_row && reader->starts.count < raw_table->headers.count) {
-    oddities_note(&raw_tables->oddities, ODD_LOST_ROW, reader->line);
+    defects_note(&raw_tables->defects, DEFECT_LOST_ROW, reader->line);
     return raw_table->lacks_rows = true;
   }
   const char **cells = raw_tables_add_row(raw_tables, raw_table, reader->line, reader->error);
@@ -164,6 +164,6 @@ bool csv_read_raw_tables(Source *source, char delimiter, RawTables *raw_tables, 
   free(block);
   finish(&parser, &reader);
   if (source->was_cut)
-    oddities_note(&raw_tables->oddities, ODD_CUT_SHORT, total);
+    defects_note(&raw_tables->defects, DEFECT_CUT_SHORT, total);
   return !reader.failed && raw_tables_find_decimal_mark(raw_tables, error);
 }

@@ -108,7 +108,7 @@ static bool end_earlier_table(Reader *reader, const char *prefix, uint64_t line,
 
 static bool open_table(Reader *reader, const Header *header, LogLine line, bool has_bars, Error *error) {
   if (line.is_unterminated && reader->raw_tables->list.count > 0)
-    oddities_note(&reader->raw_tables->oddities, ODD_LOST_ROW, line.number);
+    defects_note(&reader->raw_tables->defects, DEFECT_LOST_ROW, line.number);
   if (line.is_unterminated)
     return true;
   if (slice_length(header->unknown) > 0)
@@ -203,7 +203,7 @@ static bool take_table_line(Reader *reader, OpenTable *table, LogLine line, Erro
       row[i] = keep(reader, cells[i]);
     return row != NULL;
   } else if (!table->rows_ended && printed_row_is_likely(text)) {
-    oddities_note(&reader->raw_tables->oddities, ODD_LOST_ROW, line.number);
+    defects_note(&reader->raw_tables->defects, DEFECT_LOST_ROW, line.number);
     raw_table->lacks_rows = true;
   } else if (table->rows_ended || !take_frame(reader, table, raw_table, text)) {
     reader->other_lines = other_lines;
@@ -240,7 +240,7 @@ bool printed_tables_read(Source *source, RawTables *raw_tables, Error *error) {
   raw_tables->decimal_mark = '.';
   bool succeeded = log_read_lines(&reader.log, source, error);
   if (source->was_cut)
-    oddities_note(&raw_tables->oddities, ODD_CUT_SHORT, reader.log.bytes_read);
+    defects_note(&raw_tables->defects, DEFECT_CUT_SHORT, reader.log.bytes_read);
   vec_free(&reader.open);
   vec_free(&reader.line);
   vec_free(&reader.text);

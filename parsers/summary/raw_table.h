@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "model/oddity.h"
+#include "model/defect.h"
 
 typedef struct {
   Vec(const char *) headers;
@@ -20,7 +20,7 @@ typedef struct {
   size_t row_count;
   char delimiter; // of a CSV; NUL for printed tables
   char decimal_mark;
-  Oddities oddities;
+  Defects defects;
 } RawTables;
 
 static inline const char **raw_table_row(const RawTable *raw_table, size_t row) {

@@ -165,7 +165,7 @@ static void check_totals(const Reading *reading, Breakdown *timings) {
   if (reading->has_kinds && held != BLANK)
     is_cut |= excess(or_zero(done), held, device_rounding) != 0;
   if (excess(done, raw_table->total_device, device_rounding) > 0)
-    oddities_note(&reading->raw_tables->oddities, ODD_DEVICE_ROWS_EXCEED_TOTAL, raw_table->lines.items[0]);
+    defects_note(&reading->raw_tables->defects, DEFECT_DEVICE_ROWS_EXCEED_TOTAL, raw_table->lines.items[0]);
   is_cut |= reading->has_kinds && !has_host_row(reading);
   timings->cut_tables |= is_cut;
   if (is_cut)

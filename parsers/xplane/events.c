@@ -87,7 +87,7 @@ void add_plane_event(PlaneNames *names, Slice bytes, int64_t line_start, uint32_
   Event event = {0, nanoseconds(values[USE_DURATION]), values[USE_ID], (uint32_t)name, thread};
   if (is_damaged || name == BLANK || values[USE_OFFSET] == BLANK || values[USE_DURATION] == BLANK ||
       __builtin_add_overflow(line_start, nanoseconds(values[USE_OFFSET]), &event.start)) {
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
     return;
   }
   const char *action = has_level ? trace_text(&builder->trace, event.name) : NULL;

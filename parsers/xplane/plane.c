@@ -134,7 +134,7 @@ bool plane_read(Window *window, uint64_t end, int64_t number, TraceBuilder *buil
   bool succeeded =
       builder_check_limits(builder, error) && (!plane.has_lines || read_lines(&plane, end, error));
   if (plane.is_damaged)
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
   vec_free(&plane.name);
   vec_free(&plane.stats);
   id_map_free(&plane.names.events);

@@ -29,7 +29,7 @@ static WireStatus read_remark(Window *window, Field *field, TraceBuilder *builde
   if (status == WIRE_OK && field->number == HOST_NAME)
     builder->trace.host_name = builder_text(builder, field->bytes);
   else if (status == WIRE_OK && field->number == WARNING && slice_find(field->bytes, "events dropped"))
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
   return status;
 }
 
@@ -57,9 +57,9 @@ static bool read_planes(Window *window, TraceBuilder *builder, Error *error) {
     window_seek(window, end);
   }
   if (status == WIRE_CUT)
-    oddities_note(&builder->trace.oddities, ODD_CUT_SHORT, offset);
+    defects_note(&builder->trace.defects, DEFECT_CUT_SHORT, offset);
   else if (status == WIRE_DAMAGED)
-    builder_note(builder, ODD_LOST_RECORD);
+    builder_note(builder, DEFECT_LOST_RECORD);
   return true;
 }
 

@@ -28,9 +28,9 @@ static void list_trace(const Trace *trace, size_t index) {
   list_table(trace, &trace->frames, "frame");
   list_table(trace, &trace->device, NULL);
   list_table(trace, &trace->other, NULL);
-  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++)
-    if (trace->oddities.count[oddity])
-      buffer_printf(&listing, "%s\n", ODDITY_INFO[oddity].description);
+  for (Defect defect = 0; defect < DEFECT_COUNT; defect++)
+    if (trace->defects.count[defect])
+      buffer_printf(&listing, "%s\n", DEFECT_INFO[defect].description);
 }
 
 // The events are written with ' for ", and each ends in a comma.

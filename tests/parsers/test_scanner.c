@@ -12,7 +12,7 @@
 typedef struct {
   size_t traces, events;
   uint64_t digest;
-  bool has_oddities, has_losses;
+  bool has_defects, has_losses;
   uint64_t hashes[4096];
 } Digest;
 
@@ -58,9 +58,9 @@ static bool take_trace(void *context, Trace *trace, Error *error) {
                 tables[i]->start[row], tables[i]->duration[row], tables[i]->id[row],
                 trace_arg_text(trace, tables[i], ARG_SHAPES, row));
   digest->traces++;
-  digest->has_losses |= oddities_first_loss(&trace->oddities) != ODDITY_COUNT;
-  for (Oddity oddity = 0; oddity < ODDITY_COUNT; oddity++)
-    digest->has_oddities |= trace->oddities.count[oddity] > 0;
+  digest->has_losses |= defects_first_loss(&trace->defects) != DEFECT_COUNT;
+  for (Defect defect = 0; defect < DEFECT_COUNT; defect++)
+    digest->has_defects |= trace->defects.count[defect] > 0;
   return true;
 }
 
@@ -87,7 +87,7 @@ static Digest digest_by_scanner(Slice text, Matcher matcher, unsigned threads, s
 
 static bool agrees(const Digest *got, const Digest *wanted) {
   return got->traces == wanted->traces && got->events == wanted->events && got->digest == wanted->digest &&
-         !got->has_oddities && !got->has_losses;
+         !got->has_defects && !got->has_losses;
 }
 
 static char *generate(uint64_t seed, int steps, int layout, Digest *wanted) {
