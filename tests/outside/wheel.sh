@@ -28,7 +28,7 @@ works_from() (
   cd "$(mktemp -d -p "$SCRATCH")" || exit
   python3 -m venv venv
   venv/bin/pip install --quiet --disable-pip-version-check "$1"
-  venv/bin/tracecsv --version | grep -q ISA-L
+  [[ $(venv/bin/tracecsv --version) == $("$checkout/build/bin/tracecsv" --version) ]] # the same scanner and inflater
   venv/bin/python -B -m unittest discover -s "$checkout/tests/python"
 
   zcat "$checkout"/tests/data/real/lenet/*.gz >trace.json
