@@ -104,6 +104,8 @@ bool compared_read(Compared *sides, size_t count, const Request *request, Error 
     options.only_marked_steps |= compared_is_table(&sides[i]);
     if (!is_baseline(&sides[i]))
       continue;
+    if (options.within)
+      return fail(error, "--within needs traces, and a baseline file keeps only whole steps");
     if (!choose_steps_like(&sides[i], &options, error))
       return false;
     keep_chosen_types(&sides[i], options.step_types);

@@ -10,18 +10,21 @@ static const double LEAST_DEVIATION = 0.003, USUAL_DEVIATION = 0.02;
 // Baselines are recorded at different times, so they differ by more than their own runs say. Noise moves as
 // far down as up, while changes mostly go one way: the quieter direction measures it.
 static double deviation_between(const Levels *levels) {
-  static const double OUTLIER = 3;
-  size_t count = levels->count - 1;
-  Weighted *sizes = NEW_ARRAY(Weighted, count);
+  static const double OUTLIER = 4; // times the median move: that is a change, and no noise
+  size_t count = levels->count - 1, usual = 0;
+  double *sizes = NEW_ARRAY(double, count), squares[2] = {0};
   for (size_t i = 0; i < count; i++)
-    sizes[i] = (Weighted){fabs(levels->logs[i + 1] - levels->logs[i]), 1};
-  double largest = OUTLIER * interquartile_mean(sizes, count), squares[2] = {0};
+    sizes[i] = fabs(levels->logs[i + 1] - levels->logs[i]);
+  qsort(sizes, count, sizeof *sizes, compare_reals);
   for (size_t i = 0; i < count; i++) {
     double move = levels->logs[i + 1] - levels->logs[i];
-    squares[move > 0] += pow(fmin(fabs(move), largest), 2);
+    if (fabs(move) <= OUTLIER * sizes[count / 2]) {
+      squares[move > 0] += move * move;
+      usual++;
+    }
   }
   free(sizes);
-  return sqrt(fmin(squares[0], squares[1]) / (double)count);
+  return sqrt(fmin(squares[0], squares[1]) / (double)usual);
 }
 
 Levels levels_of(const double *values, const size_t *runs, size_t count) {

@@ -1,5 +1,6 @@
 #include "analyzers/compare/main_work.h"
 
+#include "analyzers/compare/statistics.h"
 #include "model/baseline_format.h"
 
 static const double COVERAGE = 0.98;
@@ -18,18 +19,13 @@ static double size_of(const Series *series) {
   return series_mean(series, METRIC_QUIET) + (is_periodic(series) ? series_mean(series, METRIC_PERIODIC) : 0);
 }
 
-static int compare_falling(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x < y) - (x > y);
-}
-
 static double least_size_to_keep(const Join *join, double step) {
   double *sizes = NEW_ARRAY(double, join->pairs.count), total = 0, least = 0;
   for (size_t i = 0; i < join->pairs.count; i++)
     total += sizes[i] = size_of(&join->pairs.items[i].sides[BEFORE]);
-  qsort(sizes, join->pairs.count, sizeof *sizes, compare_falling);
+  qsort(sizes, join->pairs.count, sizeof *sizes, compare_reals);
   double covered = 0;
-  for (size_t i = 0; i < join->pairs.count && covered < COVERAGE * total; i++)
+  for (size_t i = join->pairs.count; i-- > 0 && covered < COVERAGE * total;)
     covered += least = sizes[i];
   free(sizes);
   return fmin(fmax(least, LEAST_SHARE * step), SURE_SHARE * step);

@@ -72,13 +72,13 @@ size_t samples_needed(double effect, double deviation, double tail, size_t most)
   return 0;
 }
 
-static int compare_values(const void *a, const void *b) {
-  double x = ((const Weighted *)a)->value, y = ((const Weighted *)b)->value;
+int compare_reals(const void *a, const void *b) {
+  double x = *(const double *)a, y = *(const double *)b;
   return (x > y) - (x < y);
 }
 
 double interquartile_mean(Weighted *values, size_t count) {
-  qsort(values, count, sizeof *values, compare_values);
+  qsort(values, count, sizeof *values, compare_reals); // each begins with its value
   double total = 0, below = 0, sum = 0;
   for (size_t i = 0; i < count; i++)
     total += values[i].weight;

@@ -32,3 +32,6 @@ typedef struct {
 
 // The mean of the middle half, by weight. It sorts the values.
 double interquartile_mean(Weighted *values, size_t count);
+
+// For qsort, of doubles.
+int compare_reals(const void *a, const void *b);

@@ -142,6 +142,7 @@ Test(baseline, version_2_opens_whole_and_is_no_larger) {
   OUTPUT("test $(tracecsv baseline a | wc -c) -le $(wc -c < $DATA/formats/baseline-1.csv)");
   REFUSES("sorted", "(head -n 2 $DATA/formats/baseline-2.csv; tail -n +3 $DATA/formats/baseline-2.csv | "
                     "sort) | tracecsv gate - a");
+  REFUSES("--within needs traces", "tracecsv diff $DATA/formats/baseline-2.csv a --within mlp");
   REFUSES("is damaged", "sed 's/1x#/1y#/' $DATA/formats/baseline-2.csv | tracecsv gate - a");
 }
 

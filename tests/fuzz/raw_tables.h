@@ -11,14 +11,14 @@ static inline void use_raw_tables(RawTables *raw_tables) {
   Error error;
   Query query = {.columns = "all"};
   Plan plan = {0};
-  Summary summary, baseline = {0};
+  Summary summary, baseline[STEP_TYPE_COUNT] = {0};
   Breakdown rows = {0};
   Table table = {0}, printed = {0};
   Notes notes = {0};
   REQUIRE(TIMINGS_TABLE.plan(&query, &plan, &error));
   summary_init(&summary, &plan);
   if (raw_tables_are_baseline(raw_tables))
-    raw_tables_to_baseline(raw_tables, &baseline, &error);
+    raw_tables_to_baseline(raw_tables, baseline, &error);
   else if (raw_tables_to_timings(raw_tables, 0, raw_tables->list.count, &rows, &error) &&
            breakdown_add_table(summary.breakdowns.items, &rows, "input", &error) &&
            TIMINGS_TABLE.tabulate(&(Tabulation){&query, &summary, summary.breakdowns.items, &table, &notes},
@@ -27,7 +27,8 @@ static inline void use_raw_tables(RawTables *raw_tables) {
   if (raw_tables->row_count > 0 && raw_tables_printed_cells(raw_tables, &printed))
     require_valid_output(&printed);
   summary_free(&summary);
-  summary_free(&baseline);
+  for (StepType type = 0; type < STEP_TYPE_COUNT; type++)
+    summary_free(&baseline[type]);
   breakdown_free(&rows);
   table_free(&table);
   table_free(&printed);
