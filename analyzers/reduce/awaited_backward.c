@@ -1,6 +1,7 @@
 #include "analyzers/reduce/awaited_backward.h"
 
 #include "analyzers/timeline/backward.h"
+#include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 
@@ -23,14 +24,9 @@ static Work *work_of_ops(Timeline *timeline, const Backward *backward) {
   return work;
 }
 
-// The last span of the thread that has started by `time`, or NONE. The rows are in order of thread and start.
+// The last span that has started by `time` on the thread of `forward`, which is one such.
 static uint32_t last_started(const Events *host, uint32_t forward, int64_t time) {
-  size_t low = forward, high = host->count;
-  while (high - low > 1) {
-    size_t middle = low + (high - low) / 2;
-    *(host->thread[middle] == host->thread[forward] && host->start[middle] <= time ? &low : &high) = middle;
-  }
-  return host->start[low] <= time ? (uint32_t)low : NONE;
+  return (uint32_t)events_started_by(host, host->thread[forward], time, forward) - 1;
 }
 
 static void add_work(int64_t *figures, Work work) {
@@ -50,7 +46,8 @@ void add_awaited_backward(Timeline *timeline, const uint32_t *row_of_span, Break
   for (size_t i = 0; i < backward->ops.count; i++) {
     BackwardOp op = backward->ops.items[i];
     forward = op.forward != NONE && backward->op_around[op.forward] == NONE ? op.forward : forward;
-    if (forward == NONE || host->thread[forward] == host->thread[op.span])
+    if (forward == NONE || host->thread[forward] == host->thread[op.span] ||
+        host->start[forward] > host->start[op.span])
       continue;
     int64_t time = host->start[op.span];
     for (uint32_t span = last_started(host, forward, time); span != NONE; span = nesting->parent[span])
