@@ -52,7 +52,7 @@ static void describe_late_rank(Matchup sides, Buffer *out) {
   vec_each (rank, &ranks)
     late = rise_in_own_work(rank) > rise_in_own_work(late) ? rank : late;
   bool stands_out =
-      ranks.count > 1 && rise_in_own_work(late) > LEAST_SHARE * run_set_mean(sides.before, RUN_WALL);
+      late && ranks.count > 1 && rise_in_own_work(late) > LEAST_SHARE * run_set_mean(sides.before, RUN_WALL);
   vec_each (rank, &ranks)
     stands_out &= rank == late || (rise_in_own_work(rank) < rise_in_own_work(late) / 2 &&
                                    rise(rank, rank->waiting) > rise_in_own_work(late) / 2);

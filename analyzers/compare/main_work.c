@@ -20,9 +20,9 @@ static double size_of(const Series *series) {
 }
 
 static double least_size_to_keep(const Join *join, double step) {
-  double *sizes = NEW_ARRAY(double, join->pairs.count), total = 0, least = 0;
-  for (size_t i = 0; i < join->pairs.count; i++)
-    total += sizes[i] = size_of(&join->pairs.items[i].sides[BEFORE]);
+  double *sizes = NEW_ZEROED(double, join->pairs.count), total = 0, least = 0;
+  vec_each (pair, &join->pairs)
+    total += sizes[pair - join->pairs.items] = size_of(&pair->sides[BEFORE]);
   qsort(sizes, join->pairs.count, sizeof *sizes, compare_reals);
   double covered = 0;
   for (size_t i = join->pairs.count; i-- > 0 && covered < COVERAGE * total;)
