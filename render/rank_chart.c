@@ -111,6 +111,7 @@ static void add_rank_axis(Buffer *out, const Chart *chart) {
 
 static bool is_more_to_blame(const void *context, uint32_t a, uint32_t b) {
   int order = compare_i64(figure_of(context, a, RANKS_STRAGGLER), figure_of(context, b, RANKS_STRAGGLER));
+  order = order ? order : compare_i64(figure_of(context, b, RANKS_WAIT), figure_of(context, a, RANKS_WAIT));
   return order ? order > 0 : figure_of(context, a, RANKS_WALL) > figure_of(context, b, RANKS_WALL);
 }
 
@@ -127,7 +128,7 @@ void add_rank_chart(Buffer *out, const Table *ranks, int64_t straggler) {
       add_columns(out, &chart, measure);
     add_rank_axis(out, &chart);
     sort_rows(rows, count, is_more_to_blame, &chart);
-    buffer_printf(out, "<h3>The %d ranks that hold up the others most</h3>", BARS_OF_MANY);
+    buffer_printf(out, "<h3>The %d ranks that cause the most waiting, or else wait least</h3>", BARS_OF_MANY);
   }
   add_bars(out, &chart, rows, count > MOST_BARS ? BARS_OF_MANY : count);
   free(rows);

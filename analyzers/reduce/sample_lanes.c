@@ -36,6 +36,10 @@ static void name_lane(Buffer *name, const Trace *trace, uint32_t thread, LaneRol
     buffer_printf(name, "%s%s", !is_digit(*tid) ? "" : role == LANE_OF_STREAM ? "stream " : "thread ", tid);
 }
 
+static bool is_on_lower_device(const void *trace, uint32_t a, uint32_t b) {
+  return compare_naturally(trace_pid(trace, a), trace_pid(trace, b)) < 0;
+}
+
 // Adds lanes for the busiest threads or streams. Returns the lane of each, or NO_LANE.
 static uint8_t *add_busiest_lanes(Drawer *drawer, const Events *events, const Rows *rows, LaneRole role) {
   Layout *layout = &drawer->layout;
@@ -58,6 +62,8 @@ static uint8_t *add_busiest_lanes(Drawer *drawer, const Events *events, const Ro
     busy_until[thread] = end;
   }
   sort_rows_by(used.items, used.count, negated_time);
+  if (role == LANE_OF_STREAM)
+    sort_rows(used.items, min_size(used.count, most), is_on_lower_device, drawer->trace);
   for (size_t i = 0; i < used.count; i++) {
     lane_of[used.items[i]] = i < most ? layout_add_lane(layout, role, "") : NO_LANE;
     if (i < most)
