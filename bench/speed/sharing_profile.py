@@ -11,7 +11,7 @@ from timing import print_table
 
 import tracecsv
 
-WARM_UP, STEPS, PAIRS = 3, 5, 25
+WARM_UP, STEPS, PAIRS = 3, 5, 15
 
 
 def quickest_step(step: Callable[[], None], profiler: AbstractContextManager[object]) -> float:

@@ -25,8 +25,9 @@ build_wheel() {
   _PYTHON_HOST_PLATFORM=$host python3 -m build --wheel --no-isolation --outdir "$plain" \
     -Cbuild-dir="$PREFIX/build" -Cinstall.strip=false -Ccmake.define.CMAKE_TOOLCHAIN_FILE="$TOOLCHAIN" \
     -Ccmake.define.TRACECSV_NOTICES="$PREFIX/notices" >"$PREFIX/wheel.log" 2>&1 || { tail -n 40 "$PREFIX/wheel.log" && exit 1; }
-  if [[ $SYSTEM == linux ]]; then # it fails if the program needs more than the tag allows
-    auditwheel repair --plat "manylinux_2_17_$ARCH" --only-plat --wheel-dir "$2" "$plain"/*.whl
+  if [[ $SYSTEM == linux ]]; then # auditwheel gives the oldest tag that the program's needs allow
+    auditwheel repair --wheel-dir "$2" "$plain"/*.whl
+    ls "$2"/*manylinux_2_17_"$ARCH"*.whl >/dev/null
   else
     install -D -m 644 -t "$2" "$plain"/*.whl
   fi

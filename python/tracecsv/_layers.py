@@ -58,7 +58,11 @@ def name_layers(model: Any, model_called: Callable[[], None], undo: ExitStack) -
             return function(*args, **kwargs)
 
     def call_plain(module: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return call(module, module._call_impl, args, kwargs)
+        name = names.get(id(module))
+        if name is None or module is leader or module is model or leader is None:
+            return call(module, module._call_impl, args, kwargs)
+        with _Range(name):  # the usual case, spared a call
+            return module._call_impl(*args, **kwargs)
 
     def call_compiled(module: Any, compiled: Any, /, *args: Any, **kwargs: Any) -> Any:
         return call(module, compiled, args, kwargs)
