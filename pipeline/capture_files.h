@@ -1,7 +1,7 @@
 // Finds the captures of CUDA graphs that other files hold, for the traces that replay them.
 #pragma once
 
-#include "analyzers/timeline/captures.h"
+#include "analyzers/timeline/graphs/captures.h"
 #include "base/choices.h"
 #include "parsers/input_list.h"
 

@@ -6,10 +6,10 @@
 #include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/classes.h"
 #include "analyzers/timeline/costs.h"
-#include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/nesting.h"
+#include "base/search.h"
 
 void fixes_needs(TraceNeeds *needs) {
   dependencies_needs(needs);
@@ -136,16 +136,6 @@ static void hide_communication(const Finder *finder, Remedy *remedy) {
       remedy_scale_work(remedy, finder->timeline, i, 0);
 }
 
-typedef struct {
-  const Busy *busy;
-  int64_t time;
-} Moment;
-
-static inline bool is_over_by(const void *context, size_t position) {
-  const Moment *moment = context;
-  return moment->busy[position].to <= moment->time;
-}
-
 // Only where the whole device stands idle, so that no other stream can be what the work waited for.
 static void unblock_queues(const Finder *finder, Remedy *remedies) {
   const Dependencies *graph = timeline_dependencies(finder->timeline);
@@ -160,7 +150,7 @@ static void unblock_queues(const Finder *finder, Remedy *remedies) {
             time[WORK_TYPE_COUNT] = {0};
     if (work->event == NONE || work->launch == NONE)
       continue;
-    size_t next = search_near(0, busy->count, is_over_by, &(Moment){busy->items, ready});
+    size_t next = vec_count_by(busy, to, ready, 0);
     activity_add_window(busy, ready, work->start, &next, time);
     if (time[WORK_COMPUTE] + time[WORK_COMMUNICATION] + time[WORK_COPY] > (work->start - ready) / 2)
       continue;

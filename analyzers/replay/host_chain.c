@@ -95,18 +95,8 @@ const HostChain *timeline_host_chain(Timeline *timeline) {
   return timeline_publish(timeline, &timeline->host_chain, chain);
 }
 
-typedef struct {
-  const int64_t *starts;
-  int64_t time;
-} Moment;
-
-static inline bool piece_ends_by(const void *context, size_t piece) {
-  const Moment *moment = context;
-  return moment->starts[piece + 1] <= moment->time;
-}
-
 size_t chain_piece_at(const HostChain *chain, int64_t time, size_t *hint) {
-  return *hint = search_near(*hint, chain->spans.count, piece_ends_by, &(Moment){chain->starts.items, time});
+  return *hint = count_times_by(chain->starts.items + 1, sizeof(int64_t), chain->spans.count, time, *hint);
 }
 
 bool chain_take_piece(const HostChain *chain, int64_t *from, int64_t to, size_t *hint, Piece *piece) {

@@ -3,10 +3,10 @@
 #include "analyzers/replay/host_chain.h"
 #include "analyzers/timeline/backward.h"
 #include "analyzers/timeline/classes.h"
-#include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
+#include "base/search.h"
 
 enum { MOST_SCALES = 32, GREATEST_FACTOR = 1000000, FACTOR_DECIMALS = 9 };
 
@@ -147,20 +147,9 @@ static void match_frames(Matcher *matcher) {
   vec_free(&matches);
 }
 
-typedef struct {
-  const Cover *covers;
-  int64_t time;
-} CoverSearch;
-
-static inline bool cover_ends_by(const void *context, size_t position) {
-  const CoverSearch *search = context;
-  return search->covers[position].to <= search->time;
-}
-
 // The scales of the frames that are open at `time`. Lowers `until` to when that changes.
 static inline ScaleBits bits_of_frames(const Matcher *matcher, int64_t time, int64_t *until, size_t *hint) {
-  *hint =
-      search_near(*hint, matcher->frames.count, cover_ends_by, &(CoverSearch){matcher->frames.items, time});
+  *hint = vec_count_by(&matcher->frames, to, time, *hint);
   if (*hint == matcher->frames.count)
     return 0;
   const Cover *cover = &matcher->frames.items[*hint];

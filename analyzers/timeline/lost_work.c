@@ -1,6 +1,6 @@
 #include "analyzers/timeline/lost_work.h"
 
-#include "analyzers/timeline/captures.h"
+#include "analyzers/timeline/graphs/captures.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/nesting.h"
 

@@ -2,7 +2,7 @@
 
 #include "analyzers/classify/runtime_calls.h"
 #include "analyzers/timeline/clock.h"
-#include "analyzers/timeline/graft.h"
+#include "analyzers/timeline/graphs/graft.h"
 #include "analyzers/timeline/names.h"
 
 // The rows move, so all that was worked out goes.

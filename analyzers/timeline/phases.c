@@ -1,9 +1,9 @@
 #include "analyzers/timeline/phases.h"
 
-#include "analyzers/timeline/id_index.h"
-#include "analyzers/timeline/landmarks.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/steps/landmarks.h"
+#include "base/search.h"
 
 // A change overrides those that were expected for its time or later.
 static void change(Phases *phases, int64_t time, Phase phase) {
@@ -105,18 +105,8 @@ Phase phase_of_span(Timeline *timeline, uint32_t span, size_t *hint) {
   return phases_at(timeline_phases(timeline), host->start[span] + host->duration[span] / 2, hint);
 }
 
-typedef struct {
-  const PhaseChange *changes;
-  int64_t time;
-} Moment;
-
-static inline bool has_happened(const void *context, size_t change) {
-  const Moment *moment = context;
-  return moment->changes[change].start <= moment->time;
-}
-
 Phase phases_at(const Phases *phases, int64_t time, size_t *hint) {
-  *hint = search_near(*hint, phases->count, has_happened, &(Moment){phases->items, time});
+  *hint = vec_count_by(phases, start, time, *hint);
   return phases->items[*hint - 1].phase;
 }
 

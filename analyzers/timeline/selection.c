@@ -1,10 +1,10 @@
 #include "analyzers/timeline/selection.h"
 
-#include "analyzers/timeline/captures.h"
-#include "analyzers/timeline/landmarks.h"
+#include "analyzers/timeline/graphs/captures.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/stacks.h"
 #include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/steps/landmarks.h"
 #include "analyzers/timeline/windows.h"
 
 void selection_needs(const TimelineOptions *options, TraceNeeds *needs) {

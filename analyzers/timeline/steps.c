@@ -1,10 +1,10 @@
 #include "analyzers/timeline/steps.h"
 
-#include "analyzers/timeline/id_index.h"
-#include "analyzers/timeline/iterations.h"
-#include "analyzers/timeline/passes.h"
-#include "analyzers/timeline/step_kinds.h"
-#include "analyzers/timeline/step_marks.h"
+#include "analyzers/timeline/steps/iterations.h"
+#include "analyzers/timeline/steps/marks.h"
+#include "analyzers/timeline/steps/passes.h"
+#include "analyzers/timeline/steps/types.h"
+#include "base/search.h"
 
 static StepRule find_cores(const Landmarks *landmarks, Cores *cores) {
   find_iterations_by_updates(landmarks, cores);
@@ -62,19 +62,9 @@ const Steps *timeline_steps(Timeline *timeline) {
   return timeline_publish(timeline, &timeline->steps, steps);
 }
 
-typedef struct {
-  const Step *steps;
-  int64_t time;
-} Moment;
-
-static inline bool has_started(const void *context, size_t step) {
-  const Moment *moment = context;
-  return moment->steps[step].start <= moment->time;
-}
-
 uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint) {
   if (!steps->are_marked || !steps->list.items)
     return 0;
-  *hint = search_near(*hint, steps->list.count, has_started, &(Moment){steps->list.items, time});
+  *hint = vec_count_by(&steps->list, start, time, *hint);
   return *hint > 0 && time < steps->list.items[*hint - 1].end ? (uint32_t)*hint - 1 : NONE;
 }

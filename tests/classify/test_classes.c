@@ -1,6 +1,6 @@
 #include "analyzers/classify/kernel_classes.h"
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 
 // Model-labelled.
 static const char *const KERNELS[][2] = {

@@ -1,7 +1,7 @@
 #include "analyzers/cost/op_cost.h"
 #include "analyzers/cost/peaks.h"
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 
 #include <math.h>
 

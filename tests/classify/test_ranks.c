@@ -1,6 +1,6 @@
 #include "base/number.h"
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 #include "tests/support/random_trace.h"
 
 static const char *collective(const char *name, int group_size, const char *more) {

@@ -1,5 +1,5 @@
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 
 static const char H100[] = "\"deviceProperties\": [{\"id\": 0, \"name\": \"NVIDIA H100 80GB HBM3\"}],";
 

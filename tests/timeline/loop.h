@@ -1,7 +1,7 @@
 // Writes the trace of a loop from a list of words, each of which is a span of 90 us, 100 us after the last.
 #pragma once
 
-#include "tests/classify/job.h"
+#include "tests/support/job.h"
 
 // A layer is written op:INxOUT, such as linear:8x4, and takes a batch of 32. Other words:
 //   embed:TOKENS  an embedding of 2 sequences    back:NAME  a seed and two backward nodes

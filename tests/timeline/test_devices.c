@@ -1,6 +1,6 @@
 // Lost kernels, wrong clocks, several devices and failed allocations.
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 
 // Each step launches a kernel of 500 us, and waits for it.
 static void write_steps(const char *file, double skew) {

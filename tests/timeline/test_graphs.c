@@ -1,6 +1,6 @@
 // Replays of CUDA and HIP graphs, joined to their captures.
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 
 #define GEMM "ampere_sgemm_128x64_nn"
 #define RELU "vectorized_elementwise_kernel"

@@ -1,7 +1,7 @@
 // What must add up on random traces whose spans cross, with work on several devices.
 #include "base/range.h"
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 #include "tests/support/random_trace.h"
 
 enum { SEEDS = 12, STEPS = 4, STEP_US = 500, THREADS = 2, SPANS_A_STEP = 25 };

@@ -1,6 +1,6 @@
 // Spans that cross, are stamped askew, or name modules.
-#include "tests/classify/job.h"
 #include "tests/support/grid.h"
+#include "tests/support/job.h"
 
 static void write_crossing_requests(void) {
   begin_trace("");

@@ -1,7 +1,7 @@
-#include "analyzers/timeline/step_marks.h"
+#include "analyzers/timeline/steps/marks.h"
 
 #include "analyzers/timeline/names.h"
-#include "analyzers/timeline/step_cores.h"
+#include "analyzers/timeline/steps/cores.h"
 #include "base/median.h"
 
 static int compare_spans(const void *a, const void *b) {

@@ -2,7 +2,7 @@
 // work.
 #pragma once
 
-#include "analyzers/timeline/captures.h"
+#include "analyzers/timeline/graphs/captures.h"
 
 typedef struct {
   uint32_t call;        // the graph's launch, a row of `Trace.host`

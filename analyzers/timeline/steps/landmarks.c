@@ -1,4 +1,4 @@
-#include "analyzers/timeline/landmarks.h"
+#include "analyzers/timeline/steps/landmarks.h"
 
 #include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/names.h"

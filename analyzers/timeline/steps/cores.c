@@ -1,4 +1,4 @@
-#include "analyzers/timeline/step_cores.h"
+#include "analyzers/timeline/steps/cores.h"
 
 #include "base/median.h"
 

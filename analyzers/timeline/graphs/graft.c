@@ -1,4 +1,4 @@
-#include "analyzers/timeline/graft.h"
+#include "analyzers/timeline/graphs/graft.h"
 
 typedef struct {
   Trace *trace;

@@ -1,8 +1,8 @@
 // Steps that the trace's own spans stand for.
 #pragma once
 
-#include "analyzers/timeline/landmarks.h"
 #include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/steps/landmarks.h"
 
 // Each adds the steps that it finds to an empty list.
 

@@ -1,4 +1,4 @@
-#include "analyzers/timeline/passes.h"
+#include "analyzers/timeline/steps/passes.h"
 
 // The model's ops in order, with one entry for each backward pass.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "analyzers/timeline/step_kinds.h"
+#include "analyzers/timeline/steps/types.h"
 
 #include "analyzers/classify/step_names.h"
 

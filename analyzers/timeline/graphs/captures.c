@@ -1,10 +1,10 @@
-#include "analyzers/timeline/captures.h"
+#include "analyzers/timeline/graphs/captures.h"
 
 #include "analyzers/classify/runtime_calls.h"
-#include "analyzers/timeline/id_index.h"
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/stacks.h"
+#include "base/search.h"
 
 void captures_needs(TraceNeeds *needs) {
   needs->args |= ARG_BIT(ARG_LAUNCH_KERNEL);
@@ -49,18 +49,8 @@ CaptureSpans find_capture_spans(const Trace *trace) {
   return spans;
 }
 
-typedef struct {
-  const Range *spans;
-  int64_t time;
-} Moment;
-
-static inline bool has_begun(const void *context, size_t span) {
-  const Moment *moment = context;
-  return moment->spans[span].first <= moment->time;
-}
-
 uint32_t capture_span_at(const CaptureSpans *spans, int64_t time) {
-  size_t begun = spans->items ? search_near(0, spans->count, has_begun, &(Moment){spans->items, time}) : 0;
+  size_t begun = vec_count_by(spans, first, time, 0);
   return begun > 0 && range_holds(spans->items[begun - 1], time) ? (uint32_t)begun - 1 : NONE;
 }
 

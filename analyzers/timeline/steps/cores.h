@@ -1,8 +1,8 @@
 // A step is found as a core, from its first landmark to its last. The time between cores is then shared out.
 #pragma once
 
-#include "analyzers/timeline/landmarks.h"
 #include "analyzers/timeline/steps.h"
+#include "analyzers/timeline/steps/landmarks.h"
 
 typedef struct {
   int64_t start, end;

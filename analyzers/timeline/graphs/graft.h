@@ -2,7 +2,7 @@
 // have ops, shapes and stacks like any others.
 #pragma once
 
-#include "analyzers/timeline/replays.h"
+#include "analyzers/timeline/graphs/pairing.h"
 
 // This moves the rows of `Trace.host`. The caller frees the result's two arrays.
 Replays graft_captured_ops(Trace *trace, const Captures *captures, const Pairing *pairing, unsigned threads);

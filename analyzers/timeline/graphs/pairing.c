@@ -1,4 +1,4 @@
-#include "analyzers/timeline/replays.h"
+#include "analyzers/timeline/graphs/pairing.h"
 
 #include "analyzers/classify/kernel_classes.h"
 #include "analyzers/classify/op_roles.h"

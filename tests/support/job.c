@@ -1,4 +1,4 @@
-#include "tests/classify/job.h"
+#include "tests/support/job.h"
 
 static Buffer text;
 static int events, correlation, ops;

@@ -1,6 +1,6 @@
-#include "analyzers/timeline/iterations.h"
+#include "analyzers/timeline/steps/iterations.h"
 
-#include "analyzers/timeline/passes.h"
+#include "analyzers/timeline/steps/passes.h"
 #include "base/median.h"
 
 typedef Vec(LandmarkRange) Ranges;
