@@ -130,12 +130,3 @@ bool gate_on_inputs(const Request *request, size_t looks, Result *result, Ruling
   free_budgets(&run);
   return succeeded;
 }
-
-bool answer_gate(const Request *request, Result *result, Error *error) {
-  if (request->before_command || request->after_command)
-    return gate_on_commands(request, result, error);
-  if (request->max_runs || request->max_time || request->keep_folder)
-    return fail(error, "--max-runs, --max-time and --keep go with --before and --after");
-  Ruling ruling;
-  return gate_on_inputs(request, 1, result, &ruling, error);
-}

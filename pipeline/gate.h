@@ -1,4 +1,4 @@
-// The two ways to a verdict.
+// A verdict on inputs that exist. live_gate.c makes them first, where it has commands for that.
 #pragma once
 
 #include "analyzers/compare/gate.h"
@@ -8,5 +8,3 @@
 bool gate_check_request(const Request *request, Error *error);
 // Judges the request's inputs, as one of so many looks at them.
 bool gate_on_inputs(const Request *request, size_t looks, Result *result, Ruling *ruling, Error *error);
-// Makes the inputs first, with the request's commands.
-bool gate_on_commands(const Request *request, Result *result, Error *error);

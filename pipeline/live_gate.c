@@ -194,7 +194,7 @@ static bool run_until_settled(LiveGate *gate, Result *result, Error *error) {
   return true;
 }
 
-bool gate_on_commands(const Request *request, Result *result, Error *error) {
+static bool gate_on_commands(const Request *request, Result *result, Error *error) {
   LiveGate gate = {request, {request->before_command, request->after_command}, .root = NULL};
   if (!read_options(&gate, error))
     return false;
@@ -213,4 +213,13 @@ bool gate_on_commands(const Request *request, Result *result, Error *error) {
   vec_free(&gate.log);
   signal_guard_end(&guard);
   return succeeded;
+}
+
+bool answer_gate(const Request *request, Result *result, Error *error) {
+  if (request->before_command || request->after_command)
+    return gate_on_commands(request, result, error);
+  if (request->max_runs || request->max_time || request->keep_folder)
+    return fail(error, "--max-runs, --max-time and --keep go with --before and --after");
+  Ruling ruling;
+  return gate_on_inputs(request, 1, result, &ruling, error);
 }

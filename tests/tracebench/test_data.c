@@ -51,10 +51,10 @@ Test(data, lenet_learns_a_data_set) {
 
 Test(data, finds_the_training_set_under_any_of_its_names) {
   write_data_set(true);
-  const char *wanted = OUTPUT(ON_DATA "profile.n_batches=5 | grep loss");
+  const char *wanted = OUTPUT(ON_DATA "profile.n_batches=5 | grep ^batch");
   OUTPUT("cd set; mv *images* train-images.idx3-ubyte; mkdir train-images-idx3-ubyte;"
          "touch t10k-images-idx3-ubyte t10k-labels-idx1-ubyte; cd ..; mv set $'caf\\xe9'");
-  expect_text(OUTPUT(ON_DATA "profile.n_batches=5 data.path=$'caf\\xe9' | grep loss"), wanted);
+  expect_text(OUTPUT(ON_DATA "profile.n_batches=5 data.path=$'caf\\xe9' | grep ^batch"), wanted);
   expect_holds(OUTPUT(ON_DATA "--print-config data.path=$'caf\\xe9'"), "caf" REPLACEMENT_CHARACTER);
 }
 

@@ -55,6 +55,6 @@ Test(modes, the_optimized_transformer_takes_bf16_only_where_the_processor_has_it
 }
 
 Test(modes, a_rehearsal_leaves_no_mark_on_the_run) {
-  const char *losses = BENCH LENET " profile.wait=0 profile.warmup=%d | grep loss";
+  const char *losses = BENCH LENET " profile.wait=0 profile.warmup=%d | grep ^batch";
   expect_text(OUTPUT(losses, 0), OUTPUT(losses, 1));
 }

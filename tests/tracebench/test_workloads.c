@@ -71,7 +71,7 @@ Test(workloads, replayed_steps_keep_their_scopes_and_show_their_memory) {
 }
 
 Test(workloads, the_seed_alone_decides_the_losses) {
-  const char *losses = "%s" LENET " %s | grep loss", *usual = OUTPUT(losses, BENCH, "");
+  const char *losses = "%s" LENET " %s | grep ^batch", *usual = OUTPUT(losses, BENCH, "");
   expect_text(OUTPUT(losses, BENCH, "--seed 0 profile.shapes=off profile.stacks=off"), usual);
   cr_expect_str_neq(OUTPUT(losses, BENCH, "--seed 1"), usual);
 }
