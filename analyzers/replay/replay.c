@@ -63,7 +63,7 @@ static inline double factor_of(const Replay *replay, const Node *node) {
 }
 
 static int64_t guess(const Replay *replay, Term term) {
-  return term.shift + (term.source == NONE ? 0 : replay->guesses.items[term.source]);
+  return term.shift + (term.source < replay->guesses.count ? replay->guesses.items[term.source] : 0);
 }
 
 static size_t likeliest_term(const Replay *replay, const Terms *terms) {
@@ -204,11 +204,11 @@ static int64_t least_shift(const Replay *replay, const Stint *stint) {
 static void replay_stint(Replay *replay, const Stint *stint) {
   const StepNodes *steps = replay->graph->of_step;
   const Node *nodes = replay->graph->nodes.items;
-  const StepNodes *before = stint->first > 0 ? &steps[stint->first - 1] : NULL;
+  StepNodes before = stint->first > 0 ? steps[stint->first - 1] : (StepNodes){ORIGIN, ORIGIN, ORIGIN};
   // The host's time since the step before is part of this one, if their windows touch.
   uint32_t host_start =
-      before && nodes[before->end].time == stint->start ? before->host_end : steps[stint->first].host_start;
-  replay->first = max_size(host_start, before ? before->end : ORIGIN);
+      nodes[before.end].time == stint->start ? before.host_end : steps[stint->first].host_start;
+  replay->first = max_size(host_start, before.end);
   replay->host_start = replay->host_now = nodes[host_start].time;
   replay->added_so_far = replay->waited = replay->added_to_waits = 0;
   for (size_t node = replay->first + 1; node <= steps[stint->last].end; node++) {
@@ -241,6 +241,7 @@ void replayer_free(Replayer *replayer) {
 
 void replay_steps(const Replayer *replayer, const Change *change, VisitOutlet *visit, void *context) {
   Replay replay = {timeline_dependencies(replayer->timeline), change, *replayer, visit, .context = context};
+  vec_reserve(&replay.guesses, 1);
   size_t next_step = 0;
   for (Stint stint; next_stint(replayer->timeline, &next_step, &stint);)
     replay_stint(&replay, &stint);
