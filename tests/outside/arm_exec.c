@@ -6,14 +6,14 @@
 
 enum { MOST_ARGUMENTS = 256 };
 
-int execve(const char *path, char *const arguments[], char *const environment[]) {
-  syscall(SYS_execve, path, arguments, environment);
-  char *emulated[MOST_ARGUMENTS] = {"qemu-aarch64", "-0", arguments[0], realpath(path, NULL)};
-  for (size_t i = 1; arguments[i] && i + 4 < MOST_ARGUMENTS; i++)
-    emulated[i + 3] = arguments[i];
-  return (int)syscall(SYS_execve, "/usr/bin/qemu-aarch64", emulated, environment);
+int execve(const char *path, char *const argv[], char *const envp[]) {
+  syscall(SYS_execve, path, argv, envp);
+  char *emulated[MOST_ARGUMENTS] = {"qemu-aarch64", "-0", argv[0], realpath(path, NULL)};
+  for (size_t i = 1; argv[i] && i + 4 < MOST_ARGUMENTS; i++)
+    emulated[i + 3] = argv[i];
+  return (int)syscall(SYS_execve, "/usr/bin/qemu-aarch64", emulated, envp);
 }
 
-int execv(const char *path, char *const arguments[]) {
-  return execve(path, arguments, environ);
+int execv(const char *path, char *const argv[]) {
+  return execve(path, argv, environ);
 }
