@@ -28,7 +28,7 @@ static inline int64_t id_map_get(const IdMap *map, int64_t id) {
   if ((uint64_t)id < map->by_small_id.count)
     return map->by_small_id.items[id];
   uint32_t index = pool_find(&map->other_ids, &id, sizeof id);
-  return index == NONE ? BLANK : map->other_values.items[index];
+  return index < map->other_values.count ? map->other_values.items[index] : BLANK;
 }
 
 static inline void id_map_free(IdMap *map) {

@@ -171,11 +171,11 @@ static bool add_folder(FolderSearch *search, const Visit *visit, Error *error) {
   vec_each (entry, &entries) {
     if (is_new_folder(entry, visit) && strcmp(entry->name, CAPTURES) == 0)
       captures = entry;
-    else if (is_new_folder(entry, visit) && !has_own_traces)
+    else if (entry->file.path && is_new_folder(entry, visit) && !has_own_traces)
       succeeded = succeeded && add_folder(search, &(Visit){&entry->file, visit}, error);
   }
   size_t first_capture = search->files.count;
-  if (captures)
+  if (captures && captures->file.path)
     succeeded = succeeded && add_folder(search, &(Visit){&captures->file, visit}, error);
   for (size_t i = first_capture; i < search->files.count && first_capture > before; i++) {
     search->files.items[i].is_capture = true;

@@ -29,19 +29,21 @@ static bool is_anything(Slice head) {
 
 // The first row that recognizes an input reads it.
 static const Reader READERS[] = {
-    {"summary", INPUT_TRACE, summary_file_recognizes, .read_trace = summary_file_read},
-    {"Nsight Systems export", INPUT_TRACE, database_recognizes, nsight_read, .confirms = nsight_confirms},
-    {"Nsight Systems report", INPUT_TRACE, nsight_report_recognizes, .read_trace = nsight_report_read},
-    {"rocpd", INPUT_TRACE, database_recognizes, rocpd_read, .confirms = rocpd_confirms},
-    {"rocprofv3 JSON", INPUT_TRACE, rocprof_json_recognizes, .read_trace = rocprof_json_read},
-    {"XPlane", INPUT_TRACE, xplane_recognizes, .read_trace = xplane_read},
-    {"Perfetto", INPUT_TRACE, perfetto_recognizes, .read_trace = perfetto_read},
-    {"memory snapshot", INPUT_TRACE, snapshot_recognizes, snapshot_read, .holds_only_memory = true},
-    {"Chrome JSON", INPUT_TRACE, chrome_recognizes, .read_trace = chrome_read},
-    {"rocprofv3 CSV", INPUT_TRACE, rocprof_csv_recognizes, .read_trace = rocprof_csv_read},
-    {"JSON", INPUT_TRACE, is_json_or_blank, .read_trace = chrome_read, .is_guess = true},
-    {"CSV", INPUT_CSV, totals_csv_recognizes, .read_raw_tables = totals_read_csv, .is_guess = true},
-    {"text", INPUT_TEXT, is_anything, .read_raw_tables = totals_read_text, .is_guess = true},
+    {"summary", summary_file_recognizes, .read_trace = summary_file_read, .type = INPUT_TRACE},
+    {"Nsight Systems export", database_recognizes, nsight_read, .confirms = nsight_confirms,
+     .type = INPUT_TRACE},
+    {"Nsight Systems report", nsight_report_recognizes, .read_trace = nsight_report_read,
+     .type = INPUT_TRACE},
+    {"rocpd", database_recognizes, rocpd_read, .confirms = rocpd_confirms, .type = INPUT_TRACE},
+    {"rocprofv3 JSON", rocprof_json_recognizes, .read_trace = rocprof_json_read, .type = INPUT_TRACE},
+    {"XPlane", xplane_recognizes, .read_trace = xplane_read, .type = INPUT_TRACE},
+    {"Perfetto", perfetto_recognizes, .read_trace = perfetto_read, .type = INPUT_TRACE},
+    {"memory snapshot", snapshot_recognizes, snapshot_read, .holds_only_memory = true, .type = INPUT_TRACE},
+    {"Chrome JSON", chrome_recognizes, .read_trace = chrome_read, .type = INPUT_TRACE},
+    {"rocprofv3 CSV", rocprof_csv_recognizes, .read_trace = rocprof_csv_read, .type = INPUT_TRACE},
+    {"JSON", is_json_or_blank, .read_trace = chrome_read, .is_guess = true, .type = INPUT_TRACE},
+    {"CSV", totals_csv_recognizes, .read_raw_tables = totals_read_csv, .is_guess = true, .type = INPUT_CSV},
+    {"text", is_anything, .read_raw_tables = totals_read_text, .is_guess = true, .type = INPUT_TEXT},
 };
 
 // Leaves `format` without a reader if none knows the input.

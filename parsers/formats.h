@@ -12,18 +12,18 @@ typedef enum {
 
 typedef struct {
   const char *name;
-  InputType type;
   // `head` is the first 2 KiB or so and, if no reader knows those, the first 64 KiB. A NUL follows it.
   bool (*recognizes)(Slice head);
   // A row has one of these two. The source is at its start. The trace is handed over afterwards.
   bool (*read_trace)(Source *source, TraceBuilder *builder, Error *error);
   bool (*read_raw_tables)(Source *source, RawTables *raw_tables, Error *error);
+  // For a format that the head cannot tell from its kin. The source is seekable.
+  bool (*confirms)(Source *source);
+  InputType type;
   // Its test fits other files too. It is tried last, and makes no file in a folder count as a trace.
   bool is_guess;
   // It has no timings, so it counts in a folder only if that has no other trace.
   bool holds_only_memory;
-  // For a format that the head cannot tell from its kin. The source is seekable.
-  bool (*confirms)(Source *source);
 } Reader;
 
 typedef struct {

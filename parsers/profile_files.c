@@ -3,7 +3,7 @@
 typedef struct {
   const char *text;
   char profiler;
-  unsigned choice;
+  uint8_t choice;
   bool is_part;
 } Ending;
 

@@ -92,7 +92,7 @@ static void describe_blocking(const Evidence *evidence, Buffer *out) {
     const Cell *call = culprit_at(evidence, BLOCKING[i], 0);
     int64_t step = evidence->forecast->before,
             blocked = call ? scaled(call[CULPRIT_AMOUNT].number, 1, evidence->step_count) : 0;
-    if (percent(blocked, step) >= NOTABLE_PCT &&
+    if (call && percent(blocked, step) >= NOTABLE_PCT &&
         forecast_gain(evidence->forecast, BLOCKING[i]) < blocked / 10)
       add_words(out, " The host is blocked in %N for %T, but that is the GPU's time.",
                 call[CULPRIT_NAME].text, (double)blocked);

@@ -61,6 +61,7 @@ static void absorb(LaneSpan *whole, Block *block, const LaneSpan *span) {
 
 // Returns the position of the joined span that stands for it.
 static uint32_t join_span(Joiner *joiner, const LaneSpan *span, Block *block) {
+  vec_reserve(&joiner->joined, 1);
   LaneSpan *joined = joiner->joined.items;
   if (span->parent != NONE && duration_of(&joiner->layout->spans.items[span->parent]) < joiner->grain) {
     joined[joiner->position[span->parent]].on_path += span->on_path;

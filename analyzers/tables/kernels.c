@@ -105,8 +105,8 @@ static void tabulate_classes(const Tabulation *job) {
     breakdown_add_part(&classes, breakdown_row(&classes, &key), &kernels->rows.items[i]);
   }
   divide_by_steps(job, &classes);
-  vec_each (row, &classes.rows)
-    add_to(&whole, or_zero(row->figures[FIGURE_DEVICE_TOTAL]));
+  for (size_t i = 0; i < classes.rows.count; i++)
+    add_to(&whole, or_zero(classes.rows.items[i].figures[FIGURE_DEVICE_TOTAL]));
   Table *table = job->table;
   add_dimension_columns(table, by, 0);
   table_add_columns(table, FIGURES, COUNT_OF(FIGURES));

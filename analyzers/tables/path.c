@@ -59,7 +59,7 @@ static void follow_straggler(const Summary *summary, const Breakdown *by_rank, i
 }
 
 static Breakdown join_ranks(const Tabulation *job, const Dimensions *by) {
-  Breakdown joined = {.grouping = {ROWS_OF_PATH, *by}};
+  Breakdown joined = {.grouping = {.meaning = ROWS_OF_PATH, .by = *by}};
   Meetings meetings = find_meetings(job->summary);
   if (meetings.straggler == BLANK) {
     breakdown_merge(&joined, job->breakdowns, NULL);

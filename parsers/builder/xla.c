@@ -43,7 +43,7 @@ static Lane describe_lane(TraceBuilder *builder, uint32_t thread) {
   if (!xla_lane_is_work(process, name))
     return (Lane){.is_on_device = device.begin, .thread = NONE};
   // With a host's name before it, or a part of the chip after it, the number alone could be another's too.
-  if (!starts_with(process, "/device:") || (*device.end && !starts_with(device.end, " (")))
+  if (!device.end || !starts_with(process, "/device:") || (*device.end && !starts_with(device.end, " (")))
     device = slice_of(process);
   const char *digits = name + strcspn(name, DIGITS);
   Slice stream = *digits ? (Slice){digits, digits + strspn(digits, DIGITS)} : slice_of("0");

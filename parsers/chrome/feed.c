@@ -87,19 +87,19 @@ static inline EventRef add_event(Feed *feed, Batch *batch, const RawEvent *raw) 
   TraceBuilder *builder = feed->builder;
   unsigned named_role =
       raw->name == NONE ? ROLE_IGNORED : batch->value_translations.items[raw->name].named_role;
-  if (raw->phase == PHASE_INSTANT && named_role != ROLE_ALLOCATION && named_role != ROLE_FAILED_ALLOCATION)
+  if (raw->phase == PH_INSTANT && named_role != ROLE_ALLOCATION && named_role != ROLE_FAILED_ALLOCATION)
     return (EventRef){0};
   Event event = {raw->start, raw->duration, raw->id, .thread = translate_thread(feed, batch, raw->thread)};
   event.name = translate_value(feed, batch, raw->name);
-  if (raw->phase == PHASE_BEGIN)
+  if (raw->phase == PH_BEGIN)
     return builder_begin(builder, raw->role, event);
-  if (raw->phase == PHASE_END)
+  if (raw->phase == PH_END)
     return builder_end(builder, event);
   if (is_async(raw->phase))
-    return (raw->phase == PHASE_ASYNC_BEGIN ? builder_begin_async : builder_end_async)(builder, event);
+    return (raw->phase == PH_ASYNC_BEGIN ? builder_begin_async : builder_end_async)(builder, event);
   if (named_role == ROLE_COMM_CALL && raw->role == KIND_OP && builder_keeps(builder, ROLE_COMM_CALL))
     add_comm_call(feed, batch, raw, event);
-  return builder_add(builder, raw->phase == PHASE_INSTANT ? named_role : raw->role, event);
+  return builder_add(builder, raw->phase == PH_INSTANT ? named_role : raw->role, event);
 }
 
 static void name_lane(Feed *feed, const LaneName *lane) {

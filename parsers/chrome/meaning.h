@@ -4,16 +4,16 @@
 #include "parsers/builder/dialect.h"
 
 typedef enum {
-  PHASE_SPAN,
-  PHASE_BEGIN,
-  PHASE_END,
-  PHASE_ASYNC_BEGIN,
-  PHASE_ASYNC_END,
-  PHASE_INSTANT, // its name gives its role
-  PHASE_FLOW,
-  PHASE_METADATA,
-  PHASE_IGNORED,
-} Phase;
+  PH_SPAN,
+  PH_BEGIN,
+  PH_END,
+  PH_ASYNC_BEGIN,
+  PH_ASYNC_END,
+  PH_INSTANT, // its name gives its role
+  PH_FLOW,
+  PH_METADATA,
+  PH_IGNORED,
+} EventPhase;
 
 typedef struct {
   uint8_t phase, role;
@@ -22,7 +22,7 @@ typedef struct {
 } Meaning;
 
 static inline bool is_async(unsigned phase) {
-  return phase == PHASE_ASYNC_BEGIN || phase == PHASE_ASYNC_END;
+  return phase == PH_ASYNC_BEGIN || phase == PH_ASYNC_END;
 }
 
 Meaning meaning_of(Slice phase, Slice category, const TraceNeeds *needs);

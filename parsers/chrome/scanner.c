@@ -81,7 +81,7 @@ static void take_event(Scanner *scanner, const char *separator, const char *brac
   batch->roles |= ROLE_BIT(meaning.role);
   if (meaning.is_kept)
     vec_push(&batch->events, event);
-  if (meaning.phase == PHASE_METADATA)
+  if (meaning.phase == PH_METADATA)
     take_lane_name(batch, members);
   else
     batch->event_count++;
@@ -89,7 +89,7 @@ static void take_event(Scanner *scanner, const char *separator, const char *brac
     note(scanner, DEFECT_BARE_QUOTES, brace);
   else if (members->forgave || separator_is_odd)
     note(scanner, DEFECT_LOOSE_JSON, brace);
-  else if (meaning.phase != PHASE_METADATA) // which is rare, and would crowd the templates with idle threads
+  else if (meaning.phase != PH_METADATA) // which is rare, and would crowd the templates with idle threads
     templates_learn(&scanner->templates, (Slice){separator, members->end}, &scanner->holes, fixed,
                     meaning.is_kept, thread_varies);
 }

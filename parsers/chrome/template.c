@@ -51,12 +51,12 @@ static unsigned needed_members(Meaning meaning) {
   if (!meaning.is_kept)
     return needed;
   needed |= MEMBER_BIT(MEMBER_PID) | MEMBER_BIT(MEMBER_TID) | MEMBER_BIT(MEMBER_TS);
-  if (meaning.phase == PHASE_FLOW)
+  if (meaning.phase == PH_FLOW)
     return needed | MEMBER_BIT(MEMBER_ID);
   needed |= MEMBER_BIT(MEMBER_NAME) | MEMBER_BIT(MEMBER_ARGS);
   if (is_async(meaning.phase))
     return needed | MEMBER_BIT(MEMBER_ID) | MEMBER_BIT(MEMBER_ID2);
-  return meaning.phase == PHASE_SPAN ? needed | MEMBER_BIT(MEMBER_DUR) : needed;
+  return meaning.phase == PH_SPAN ? needed | MEMBER_BIT(MEMBER_DUR) : needed;
 }
 
 void template_find_holes(Holes *holes, const EventMembers *event, Meaning meaning, const TraceNeeds *needs,

@@ -16,5 +16,5 @@ typedef struct {
 } PerfettoTrace;
 
 // Both set the field's `is_damaged` if the event is lost.
-void add_track_event(PerfettoTrace *trace, const Field *event, uint64_t default_track, int64_t time);
+void add_track_event(PerfettoTrace *trace, const Field *fields, uint64_t default_track, int64_t time);
 void add_render_stage(PerfettoTrace *trace, const Field *stage, int64_t time);

@@ -52,4 +52,4 @@ void sequences_set_clocks(Sequences *sequences, const Field *snapshot);
 // An id from builder_text, or NONE.
 uint32_t sequences_text(const Sequences *sequences, Interned kind, uint64_t iid);
 // A packet's stamp in the trace's own clock, or BLANK. A clock of 0 is the default one.
-int64_t sequences_time(Sequences *sequences, uint64_t clock, uint64_t stamp);
+int64_t sequences_time(Sequences *sequences, uint64_t id, uint64_t stamp);

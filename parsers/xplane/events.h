@@ -12,5 +12,5 @@ typedef struct {
 // Takes an entry of the plane's table of event names.
 void plane_names_add_event(PlaneNames *names, const Field *entry, TraceBuilder *builder);
 // `line_start` is in nanoseconds. An event that is damaged is noted as lost.
-void add_plane_event(PlaneNames *names, Slice event, int64_t line_start, uint32_t thread,
+void add_plane_event(PlaneNames *names, Slice bytes, int64_t line_start, uint32_t thread,
                      TraceBuilder *builder);

@@ -1,4 +1,4 @@
-"""Holds the layout of docs/architecture.md: includes point down its table, and no files call each other in a circle."""
+"""Holds docs/architecture.md's layout: includes point down, and no files call each other in a circle."""
 
 import graphlib
 import json
@@ -50,7 +50,9 @@ def circles(build):
             elif kind in "TDRB":
                 home[name] = source
     assert len(uses) > 100, "the build is incomplete"
-    calls = {source: {home[name] for name in names if name in home} - {source} for source, names in uses.items()}
+    calls = {
+        source: {home[name] for name in names if name in home} - {source} for source, names in uses.items()
+    }
     try:
         graphlib.TopologicalSorter(calls).prepare()
     except graphlib.CycleError as error:

@@ -86,7 +86,7 @@ static const char *memory_event(const char *name, int time, int address, int byt
   return text_of(
       ",{\"ph\":\"i\",\"name\":\"%s\",\"pid\":100,\"tid\":1,\"ts\":%d,\"args\":{\"Addr\":%d,\"Bytes\":%d,"
       "\"Total Allocated\":%d,\"Device Type\":1,\"Device Id\":0}}",
-      name, 1000 + time, address, bytes << 20, total << 20);
+      name, 1000 + time, address, bytes * (1 << 20), total * (1 << 20));
 }
 
 Test(findings, a_leaks_holder_is_not_the_largest_block) {

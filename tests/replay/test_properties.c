@@ -92,7 +92,7 @@ static void run_kernel(Job *job, Rank *rank, const char *name, int start, int en
 }
 
 static void run_collective(Job *job) {
-  int starts[MOST_RANKS], end = 0;
+  int starts[MOST_RANKS] = {0}, end = 0;
   for (int i = 0; i < job->rank_count; i++)
     end = (int)max_i64(end, starts[i] = launch(job, &job->ranks[i]));
   end += draw_time(job, "ncclKernel_AllReduce");
