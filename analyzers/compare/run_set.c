@@ -170,7 +170,7 @@ bool run_set_init(RunSet *set, const Summary *summary, RunRules rules, Error *er
     }
     add_trace(set, facts, rules);
   }
-  return summary->source == FROM_BASELINE || count_ranks(set, rules, error);
+  return summary->source == FROM_BASELINE || set->runs.count == 0 || count_ranks(set, rules, error);
 }
 
 void run_set_free(RunSet *set) {
