@@ -144,7 +144,7 @@ static void add_files(FolderSearch *search, Entries *entries, size_t subfolder) 
         (entry->verdict == FILE_IS_BROKEN && intern_without_digits(&names, entry->name) < trace_names)) {
       entry->file.subfolder = subfolder;
       vec_push(&search->files, entry->file);
-      entry->file.path = NULL;
+      vec_last(&search->files).path = text_copy(entry->file.path);
     } else if (entry->verdict == FILE_IS_BROKEN) {
       notes_add(search->warnings, "passed over %s: %s", entry->file.path, entry->trouble);
     } else if (entry->verdict == FILE_IS_ARCHIVE && !unread_archive) {
@@ -171,11 +171,11 @@ static bool add_folder(FolderSearch *search, const Visit *visit, Error *error) {
   vec_each (entry, &entries) {
     if (is_new_folder(entry, visit) && strcmp(entry->name, CAPTURES) == 0)
       captures = entry;
-    else if (entry->file.path && is_new_folder(entry, visit) && !has_own_traces)
+    else if (is_new_folder(entry, visit) && !has_own_traces)
       succeeded = succeeded && add_folder(search, &(Visit){&entry->file, visit}, error);
   }
   size_t first_capture = search->files.count;
-  if (captures && captures->file.path)
+  if (captures)
     succeeded = succeeded && add_folder(search, &(Visit){&captures->file, visit}, error);
   for (size_t i = first_capture; i < search->files.count && first_capture > before; i++) {
     search->files.items[i].is_capture = true;
