@@ -3,6 +3,7 @@
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
+#include "base/search.h"
 #include "model/excerpt.h"
 
 // Apart from each other, and in order.
@@ -56,15 +57,7 @@ static Periods selected_periods(Timeline *timeline, const Trace *copy) {
 }
 
 static size_t count_ending_before(const Periods *periods, int64_t time) {
-  size_t count = 0;
-  for (size_t end = periods->count; count < end;) {
-    size_t middle = (count + end) / 2;
-    if (periods->items[middle].last < time)
-      count = middle + 1;
-    else
-      end = middle;
-  }
-  return count;
+  return vec_count_by(periods, last, time - 1, 0);
 }
 
 // Keeps the events that reach into the periods. One such as the frame of `main` is shortened to them.

@@ -1,8 +1,8 @@
-// A device stamps its work by a clock of its own, which the profiler can set wrongly.
+// Each device stamps its work by a clock of its own, which can be far off the host's, drift, or jump.
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
 
-// Moves the device's events if they plainly cannot be where they stand, and records what it found in
-// `timeline->clock`. Only the nesting and the launches may have been worked out yet.
-void timeline_correct_clock(Timeline *timeline);
+// Moves device work to fit its launches and the syncs that waited for it. After any shift, the rows of
+// `Trace.device` are in a new order, and the timeline's parts are stale.
+ClockCheck timeline_correct_clocks(Timeline *timeline);

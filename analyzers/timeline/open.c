@@ -5,12 +5,17 @@
 #include "analyzers/timeline/graphs/graft.h"
 #include "analyzers/timeline/names.h"
 
-// The rows move, so all that was worked out goes.
-static void join_graphs(Timeline *timeline, const Captures *captures) {
+// When rows move, all that was worked out goes.
+static void start_again(Timeline *timeline) {
   Timeline before = *timeline;
-  Pairing pairing = pair_replays(timeline, captures);
   timeline_free(timeline);
   timeline_init(timeline, before.trace, before.options, before.threads);
+  timeline->clock = before.clock;
+}
+
+static void join_graphs(Timeline *timeline, const Captures *captures) {
+  Pairing pairing = pair_replays(timeline, captures);
+  start_again(timeline);
   timeline->replays = graft_captured_ops(timeline->trace, captures, &pairing, timeline->threads);
   timeline_own(timeline, timeline->replays.parent);
   timeline_own(timeline, timeline->replays.owner);
@@ -21,6 +26,9 @@ void timeline_open(Timeline *timeline, Trace *trace, const TimelineOptions *opti
   timeline_init(timeline, trace, options, threads);
   if (trace->device.count == 0)
     return;
+  timeline->clock = timeline_correct_clocks(timeline);
+  if (timeline->clock.shift)
+    start_again(timeline);
   if (!options->leaves_graphs_alone && trace_has_name(trace, call_is_graph_launch)) {
     Captures own = {0};
     const Captures *captures = captures_add(&own, timeline) ? &own : options->captures;
@@ -28,5 +36,4 @@ void timeline_open(Timeline *timeline, Trace *trace, const TimelineOptions *opti
       join_graphs(timeline, captures);
     captures_free(&own);
   }
-  timeline_correct_clock(timeline);
 }

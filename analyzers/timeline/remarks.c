@@ -5,14 +5,13 @@
 #include "analyzers/timeline/steps.h"
 
 static const double MILLISECOND = 1e6;
+enum { LEAST_DURATION = 100000000 }; // that can be absurd
 
 // A stream runs one kernel at a time, and the profiler waits for the device before it stops.
 static bool is_absurd(const Trace *trace, size_t event, int64_t host_end) {
-  enum { LEAST_DURATION = 100000000, DWARFS = 10, MOST_LOOKED_AT = 1000 };
+  enum { DWARFS = 10, MOST_LOOKED_AT = 1000 };
   const Events *device = &trace->device;
   int64_t duration = device->duration[event], middle = device->start[event] + duration / 2;
-  if (duration < LEAST_DURATION)
-    return false;
   if (host_end != INT64_MIN && duration > 10 * (int64_t)LEAST_DURATION &&
       (events_end(device, event) - host_end) / DWARFS > host_end - trace->start)
     return true;
@@ -23,11 +22,19 @@ static bool is_absurd(const Trace *trace, size_t event, int64_t host_end) {
   return false;
 }
 
+static int64_t end_of_host(const Trace *trace) {
+  int64_t end = INT64_MIN;
+  for (size_t row = trace->host.count; row-- > 0 && end < trace->end;)
+    end = max_i64(end, events_end(&trace->host, row));
+  return end;
+}
+
 static void remark_on_durations(const Trace *trace, Remarks *remarks) {
   int64_t host_end = INT64_MIN;
-  for (size_t row = trace->host.count; row-- > 0 && host_end < trace->end;)
-    host_end = max_i64(host_end, events_end(&trace->host, row));
   for (size_t event = 0; event < trace->device.count; event++) {
+    if (trace->device.duration[event] < LEAST_DURATION)
+      continue;
+    host_end = host_end == INT64_MIN ? end_of_host(trace) : host_end;
     if (is_absurd(trace, event, host_end)) {
       notes_add(&remarks->faults,
                 "a kernel's duration cannot be right, so device times are too high; %.80s lasts %.0f ms, "
@@ -40,23 +47,31 @@ static void remark_on_durations(const Trace *trace, Remarks *remarks) {
   }
 }
 
+// Work that runs across a jump has a wrong duration. Drift is corrected in steps that are too small to
+// matter.
+static void remark_on_clocks(const ClockCheck *clock, Remarks *remarks) {
+  enum { LARGEST_STEP_OF_DRIFT = 3000000 };
+  if (clock->jump > LARGEST_STEP_OF_DRIFT)
+    notes_add(
+        &remarks->faults,
+        "a device's clock jumped, so its work is moved to fit its launches, but times near the jump may be "
+        "wrong; it jumped by %.1f ms",
+        (double)clock->jump / MILLISECOND);
+  else if (clock->shift)
+    notes_add(
+        &remarks->warnings,
+        "a device's clock was off, so its work is moved to fit its launches; it was stamped %.1f ms too %s",
+        (double)llabs(clock->shift) / MILLISECOND, clock->shift > 0 ? "early" : "late");
+}
+
 static void remark_on_device(Timeline *timeline, Remarks *remarks) {
   LaunchCount count = timeline_count_launches(timeline, NULL);
   if (count.lost > 0)
     notes_add(&remarks->warnings,
               "the profiler lost kernels, so device times are too low; %jd of %jd launches have no kernel",
               (intmax_t)count.lost, (intmax_t)count.launches);
-  if (timeline->clock.shift)
-    notes_add(
-        &remarks->warnings,
-        "the device's clock was off, so its work is moved to fit its launches; it was stamped %.1f ms too %s",
-        (double)llabs(timeline->clock.shift) / MILLISECOND, timeline->clock.shift > 0 ? "early" : "late");
-  if (timeline->clock.misplaced)
-    notes_add(&remarks->faults,
-              "device work is stamped long before its launch, so the clock jumped; %zu event%s",
-              timeline->clock.misplaced, plural(timeline->clock.misplaced));
-  if (timeline->trace->device.count > 0)
-    remark_on_durations(timeline->trace, remarks);
+  remark_on_clocks(&timeline->clock, remarks);
+  remark_on_durations(timeline->trace, remarks);
 }
 
 static void remark_on_graphs(const Timeline *timeline, Remarks *remarks) {

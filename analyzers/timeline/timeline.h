@@ -42,8 +42,8 @@ typedef struct {
 } Owned;
 
 typedef struct {
-  int64_t shift;    // that was added to the device's stamps
-  size_t misplaced; // events that stand long before their launch, while the rest do not
+  int64_t shift; // the largest that was added to a device's stamps
+  int64_t jump;  // the most by which a device's shift changed midway
 } ClockCheck;
 
 // What became of the trace's graph launches. Their captured ops are rows of `Trace.host` that take no time.

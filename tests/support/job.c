@@ -1,10 +1,10 @@
 #include "tests/support/job.h"
 
 static Buffer text;
-static int events, correlation, ops;
+static int events, correlation, ops, current_device;
 
 void begin_trace(const char *metadata) {
-  events = ops = 0;
+  events = ops = current_device = 0;
   buffer_printf(&text, "{%s\"traceEvents\": [\n", metadata);
 }
 
@@ -25,8 +25,8 @@ void add_span(const char *category, const char *name, int thread, double start, 
       &text,
       "%s{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"pid\": %d, \"tid\": %d, \"ts\": %.3f, "
       "\"dur\": %.3f, \"args\": {%s}}\n",
-      events++ ? "," : "", category, name, strcmp(category, "kernel") == 0 ? 0 : 100, thread, start, duration,
-      args);
+      events++ ? "," : "", category, name, strcmp(category, "kernel") == 0 ? current_device : 100, thread,
+      start, duration, args);
 }
 
 void add_kernel(const char *name, double launch, int stream, double start, double duration,
@@ -40,4 +40,8 @@ void add_op(const char *op, const char *op_args, const char *kernel, double dura
   double start = 10000.0 * ops++;
   add_span("cpu_op", op, 1, start, 10, op_args);
   add_kernel(kernel, start + 2, 7, start + 20, duration, "");
+}
+
+void use_device(int device) {
+  current_device = device;
 }

@@ -1,52 +1,6 @@
-// Lost kernels, wrong clocks, several devices and failed allocations.
+// Lost kernels, several devices and failed allocations.
 #include "tests/support/grid.h"
 #include "tests/support/job.h"
-
-// Each step launches a kernel of 500 us, and waits for it.
-static void write_steps(const char *file, double skew) {
-  begin_trace("");
-  for (int i = 0; i < 3; i++) {
-    double start = 1e7 + 1000 * i;
-    add_span("user_annotation", text_of("ProfilerStep#%d", i), 1, start, 1000, "");
-    add_kernel("gemm", start + 10, 7, start + 10 + skew, 500, "");
-    add_span("cuda_runtime", "cudaDeviceSynchronize", 1, start + 20, 490, "");
-  }
-  end_trace(file);
-}
-
-Test(clock, one_that_is_far_off_is_corrected) {
-  write_steps("right.json", 0);
-  const double skews[] = {-5e6, 3.6e9, 4000};
-  for (size_t i = 0; i < COUNT_OF(skews); i++) {
-    write_steps("t.json", skews[i]);
-    expect_text(expect_code(run("tracecsv steps t.json"), 0, "clock was off"),
-                OUTPUT("tracecsv steps right.json"));
-    expect_code(run("tracecsv t.json"), 0, skews[i] < 0 ? "too early" : "too late");
-  }
-}
-
-Test(clock, microseconds_of_skew_and_a_long_queue_are_left_alone) {
-  write_steps("t.json", -8);
-  expect_text(run("tracecsv t.json").err, "");
-  begin_trace("");
-  add_kernel("gemm", 10, 7, 50000, 500, "");
-  end_trace("t.json");
-  expect_text(run("tracecsv t.json").err, "");
-}
-
-Test(clock, a_jump_or_an_absurd_duration_warns_and_stops_the_gate) {
-  const double starts_and_durations[][2] = {{5, 10}, {1e7 + 20, 4e9}};
-  for (size_t fault = 0; fault < 2; fault++) {
-    begin_trace("");
-    add_kernel("gemm", 1e7, 7, starts_and_durations[fault][0], starts_and_durations[fault][1], "");
-    for (int i = 1; i < 5; i++)
-      add_kernel("gemm", 1e7 + 100 * i, 7, 1e7 + 100 * i + 20, 10, "");
-    end_trace("t.json");
-    const char *message = fault ? "duration cannot be right" : "clock jumped";
-    expect_code(run("tracecsv t.json"), 0, message);
-    REFUSES(message, "tracecsv gate t.json t.json");
-  }
-}
 
 Test(lost_kernels, warn_in_every_command) {
   begin_trace("");

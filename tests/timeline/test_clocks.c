@@ -1,0 +1,130 @@
+// Devices whose clocks are off, drift or jump.
+#include "tests/support/grid.h"
+#include "tests/support/job.h"
+
+enum { STEPS = 8, KERNELS = 4 };
+
+typedef struct {
+  int devices;
+  double kernel; // its duration; launches come 100 us apart, so longer ones queue up
+  bool has_no_sync;
+  double offset[2];
+  double jump, drift; // of the last device: from the fifth step on, and for each step
+} Loop;
+
+// Each step launches four kernels on each device, and ends when they have.
+static void write_loop(const char *file, Loop loop) {
+  double spacing = loop.kernel > 100 ? loop.kernel : 100, length = 3 * spacing + loop.kernel + 500;
+  begin_trace("");
+  for (int step = 0; step < STEPS; step++) {
+    double start = 1e7 + length * step;
+    add_span("user_annotation", text_of("ProfilerStep#%d", step), 1, start, length, "");
+    for (int device = 0; device < loop.devices; device++) {
+      double error = loop.offset[device];
+      if (device == loop.devices - 1)
+        error += (step >= STEPS / 2) * loop.jump + step * loop.drift;
+      use_device(device);
+      for (int i = 0; i < KERNELS; i++)
+        add_kernel("gemm", start + 10 + 2 * device + 100 * i, 7,
+                   start + 10 + 2 * device + spacing * i + error, loop.kernel, "");
+    }
+    if (!loop.has_no_sync)
+      add_span("cuda_runtime", "cudaDeviceSynchronize", 1, start + 320, length - 800, "");
+  }
+  end_trace(file);
+}
+
+static void expect_corrected(Loop loop, const char *warning) {
+  write_loop("right.json", (Loop){loop.devices, loop.kernel, loop.has_no_sync, {0}, 0, 0});
+  write_loop("t.json", loop);
+  expect_text(run("tracecsv right.json").err, "");
+  const char *commands[] = {"steps", "gpu", "events", "path"};
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    expect_text(expect_code(run("tracecsv %s <t.json", commands[i]), 0, warning),
+                OUTPUT("tracecsv %s <right.json", commands[i]));
+}
+
+static const double KERNEL_LENGTHS[] = {50, 3000};
+
+Test(clock, one_that_is_far_off_is_corrected) {
+  const double offsets[] = {-5e6, -4000, 4000, 3.6e9};
+  for (size_t i = 0; i < COUNT_OF(offsets) * 2; i++) {
+    expect_corrected((Loop){1, KERNEL_LENGTHS[i % 2], .offset = {offsets[i / 2]}},
+                     offsets[i / 2] < 0 ? "too early" : "too late");
+    expect_code(run("tracecsv gate t.json --budget 'compute_us<=100us'"), 1, "clock was off");
+  }
+}
+
+Test(clock, each_device_has_its_own) {
+  const double offsets[][2] = {{0, 3.6e9}, {-5e6, 0}, {-4000, 3.6e9}, {7.2e9, 3.6e9}};
+  for (size_t i = 0; i < COUNT_OF(offsets) * 2; i++)
+    expect_corrected((Loop){2, KERNEL_LENGTHS[i % 2], .offset = {offsets[i / 2][0], offsets[i / 2][1]}},
+                     "clock was off");
+}
+
+Test(clock, a_jump_is_corrected_but_stops_the_gate) {
+  const Loop loops[] = {{1, .jump = 5000},
+                        {1, .jump = -5000},
+                        {1, .jump = 3.6e9},
+                        {1, .jump = -5e6},
+                        {1, .offset = {-5e6}, .jump = 5e6},
+                        {1, .offset = {3.6e9}, .jump = -3.6e9},
+                        {1, .has_no_sync = true, .jump = -5e5},
+                        {1, .has_no_sync = true, .offset = {-5e5}, .jump = 5e5},
+                        {2, .jump = 3.6e9},
+                        {2, .jump = -5e6}};
+  for (size_t i = 0; i < COUNT_OF(loops) * 2; i++) {
+    Loop loop = loops[i / 2];
+    loop.kernel = KERNEL_LENGTHS[i % 2];
+    expect_corrected(loop, "clock jumped");
+    REFUSES("clock jumped", "tracecsv gate right.json t.json");
+  }
+}
+
+Test(clock, drift_is_followed_and_does_not_stop_the_gate) {
+  for (int sign = -1; sign <= 1; sign += 2) {
+    expect_corrected((Loop){1, 3000, .drift = sign * 1200}, "clock was off");
+    expect_code(run("tracecsv gate t.json --budget 'compute_us<=12ms'"), 0, "clock was off");
+  }
+}
+
+Test(clock, a_copy_that_was_waited_for_shows_that_one_of_two_devices_is_late) {
+  begin_trace("");
+  add_kernel("gemm", 10, 7, 10, 100, "");
+  add_span("cpu_op", "aten::_local_scalar_dense", 1, 200, 100, "");
+  add_span("cuda_runtime", "cudaMemcpyAsync", 1, 210, 10, "\"correlation\": 9999");
+  add_span("cuda_runtime", "cudaStreamSynchronize", 1, 220, 20, "");
+  add_span("gpu_memcpy", "Memcpy DtoH", 7, 20230, 10, "\"correlation\": 9999");
+  end_trace("t.json");
+  expect_code(run("tracecsv t.json"), 0, "20.0 ms too late");
+}
+
+Test(clock, skew_queues_and_waits_for_another_device_are_left_alone) {
+  write_loop("t.json", (Loop){1, 50, .offset = {-8}});
+  expect_text(run("tracecsv t.json").err, "");
+  begin_trace("");
+  add_kernel("gemm", 10, 7, 50000, 500, "");
+  end_trace("t.json");
+  expect_text(run("tracecsv t.json").err, "");
+  begin_trace("");
+  add_kernel("gemm", 10, 7, 20, 20000, "");
+  use_device(1);
+  add_kernel("gemm", 20, 7, 20030, 10000, "");
+  add_span("cuda_runtime", "cudaDeviceSynchronize", 1, 30, 20000, ""); // of the first device
+  end_trace("t.json");
+  expect_text(run("tracecsv t.json").err, "");
+}
+
+Test(clock, a_stray_stamp_or_an_absurd_duration_stops_the_gate) {
+  const double starts_and_durations[][2] = {{5, 10}, {1e7 + 20, 4e9}};
+  for (size_t fault = 0; fault < 2; fault++) {
+    begin_trace("");
+    add_kernel("gemm", 1e7, 7, starts_and_durations[fault][0], starts_and_durations[fault][1], "");
+    for (int i = 1; i < 5; i++)
+      add_kernel("gemm", 1e7 + 100 * i, 7, 1e7 + 100 * i + 20, 10, "");
+    end_trace("t.json");
+    const char *message = fault ? "duration cannot be right" : "clock jumped";
+    expect_code(run("tracecsv t.json"), 0, message);
+    REFUSES(message, "tracecsv gate t.json t.json");
+  }
+}
