@@ -26,8 +26,9 @@ typedef struct {
 typedef struct {
   Timeline *timeline;
   const Scope *scope;
-  const char *part;
+  const char *scope_name;
   StoredTrace *stored;
+  Buffer part;
   pthread_mutex_t lock; // of `stored`
 } Counting;
 
@@ -42,37 +43,30 @@ static void count(void *context, size_t task) {
   bool is_counted = reduce_trace(counting->timeline, &plan, &summary, &refusal);
   pthread_mutex_lock(&counting->lock);
   if (task == 0)
-    store_records(counting->stored, counting->part, &summary);
+    store_records(counting->stored, counting->part.items, &summary);
   else
-    store_breakdown(counting->stored, counting->part, summary.breakdowns.items,
+    store_breakdown(counting->stored, counting->part.items, summary.breakdowns.items,
                     is_counted ? NULL : refusal.message);
   pthread_mutex_unlock(&counting->lock);
   summary_free(&summary);
 }
 
-static void store_part(Reduced *reduced, Timeline *timeline, const Scope *scope, const char *name,
-                       StepType type) {
-  Buffer part = {0};
-  buffer_add(&part, name);
-  Counting counting = {timeline, scope, add_part_name(&part, type), &reduced->stored,
-                       PTHREAD_MUTEX_INITIALIZER};
-  parallel_for(timeline->threads, scope->groupings.count + 1, count, &counting);
-  vec_free(&part);
+static bool store_part(void *context, StepType type) {
+  Counting *counting = context;
+  counting->part.count = 0;
+  buffer_add(&counting->part, counting->scope_name);
+  add_part_name(&counting->part, type);
+  parallel_for(counting->timeline->threads, counting->scope->groupings.count + 1, count, counting);
+  return true;
 }
 
 static void store_parts(Reduced *reduced, Timeline *timeline, const Scope *scope, const char *name) {
-  if (!scope->keeps_types_apart) {
-    store_part(reduced, timeline, scope, name, STEP_TYPE_COUNT);
-    return;
-  }
-  unsigned types = timeline_selection(timeline)->step_types;
-  for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
-    if (!(types & STEP_TYPE_BIT(type)))
-      continue;
-    if (types != STEP_TYPE_BIT(type))
-      timeline_select_types(timeline, STEP_TYPE_BIT(type));
-    store_part(reduced, timeline, scope, name, type);
-  }
+  Counting counting = {timeline, scope, name, &reduced->stored, .lock = PTHREAD_MUTEX_INITIALIZER};
+  if (scope->keeps_types_apart)
+    timeline_for_each_type(timeline, store_part, &counting);
+  else
+    store_part(&counting, STEP_TYPE_COUNT);
+  vec_free(&counting.part);
 }
 
 // `opened` has mended the trace, which is done only once.

@@ -14,21 +14,24 @@ typedef struct {
   Table printed;
 } InputSummary;
 
+typedef struct {
+  Timeline *timeline;
+  const Plan *plan;
+  InputSummary *part;
+  Error *error;
+} Reduction;
+
+static bool reduce_type(void *context, StepType type) {
+  const Reduction *reduction = context;
+  return reduce_trace(reduction->timeline, reduction->plan, &reduction->part->of_type[type],
+                      reduction->error);
+}
+
 static bool reduce_each_type(const void *context, Timeline *timeline, void *part, Error *error) {
   const Summarizer *summarizer = context;
-  Summary *of_type = ((InputSummary *)part)->of_type;
-  if (!summarizer->keeps_types_apart)
-    return reduce_trace(timeline, &summarizer->plan, &of_type[TYPE_UNKNOWN], error);
-  unsigned types = timeline_selection(timeline)->step_types;
-  for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
-    if (!(types & STEP_TYPE_BIT(type)))
-      continue;
-    if (types != STEP_TYPE_BIT(type))
-      timeline_select_types(timeline, STEP_TYPE_BIT(type));
-    if (!reduce_trace(timeline, &summarizer->plan, &of_type[type], error))
-      return false;
-  }
-  return true;
+  Reduction reduction = {timeline, &summarizer->plan, part, error};
+  return summarizer->keeps_types_apart ? timeline_for_each_type(timeline, reduce_type, &reduction)
+                                       : reduce_type(&reduction, TYPE_UNKNOWN);
 }
 
 static bool recall(const Consumer *consumer, const StoredTrace *stored, const About *about, void *part,

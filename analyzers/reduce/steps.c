@@ -10,6 +10,7 @@
 #include "analyzers/timeline/nesting.h"
 #include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/selection.h"
+#include "analyzers/timeline/wall.h"
 
 #include <assert.h>
 
@@ -60,24 +61,18 @@ static void split_windows(Timeline *timeline, const Steps *steps, StepFigures *f
 // As wall time is charged: to the phase that launched the running work, or else to the host's.
 static void split_into_phases(Timeline *timeline, const Steps *steps, StepFigures *figures) {
   const Phases *phases = timeline_phases(timeline);
-  const Launches *launches = timeline_launches(timeline);
-  const Window *windows = timeline_windows(timeline)->of_step;
-  const BusyList *busy = &timeline_activity(timeline)->busy;
-  size_t next = 0, host_hint = 0, launch_hint = 0;
-  for (size_t i = 0; i < steps->list.count && phases->count > 1; i++) {
-    int64_t *time = &figures[i].value[STEP_DATA];
-    memset(time, 0, PHASE_COUNT * sizeof *time);
-    for (int64_t now = windows[i].start, until; now < windows[i].end; now = until) {
-      while (next < busy->count && busy->items[next].to <= now)
-        next++;
-      const Busy *work = next < busy->count ? &busy->items[next] : NULL;
-      bool is_busy = work && work->from <= now;
-      until = is_busy ? work->to
-                      : min_i64(work ? work->from : INT64_MAX, phases_next_change(phases, now, &host_hint));
-      until = min_i64(until, windows[i].end);
-      time[is_busy ? phase_of_span(timeline, launch_site(launches, work->event), &launch_hint)
-                   : phases_at(phases, now, &host_hint)] += until - now;
-    }
+  if (phases->count < 2)
+    return;
+  for (size_t i = 0; i < steps->list.count; i++)
+    memset(&figures[i].value[STEP_DATA], 0, PHASE_COUNT * sizeof(int64_t));
+  PeriodWalk periods = timeline_periods(timeline);
+  size_t host_hint = 0, launch_hint = 0;
+  for (WallCharge period; next_period(&periods, &period);) {
+    if (period.step == NONE)
+      continue;
+    Phase phase = period.device_event == NONE ? phases_at(phases, period.from, &host_hint)
+                                              : phase_of_span(timeline, period.span, &launch_hint);
+    figures[period.step].value[STEP_DATA + phase] += period.to - period.from;
   }
 }
 

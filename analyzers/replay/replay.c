@@ -11,6 +11,12 @@ typedef struct {
   size_t count;
 } Terms;
 
+// What one rank can tell of the shift of a collective's end.
+typedef struct {
+  int64_t guess; // if no other rank held it back
+  Terms least;   // as it cannot end before it starts
+} Ending;
+
 typedef struct {
   const Dependencies *graph;
   const Change *change;
@@ -18,8 +24,8 @@ typedef struct {
   VisitOutlet *visit;
   void *context;
 
-  size_t first;         // the stint's nodes come after this one, and all others stay as recorded
-  Vec(int64_t) guesses; // by collective: the shift of its end if no other rank held it back
+  size_t first;        // the stint's nodes come after this one, and all others stay as recorded
+  Vec(Ending) endings; // by collective
 
   int64_t added_so_far, host_start, host_now;
   size_t next_scaled;
@@ -63,7 +69,7 @@ static inline double factor_of(const Replay *replay, const Node *node) {
 }
 
 static int64_t guess(const Replay *replay, Term term) {
-  return term.shift + (term.source < replay->guesses.count ? replay->guesses.items[term.source] : 0);
+  return term.shift + (term.source < replay->endings.count ? replay->endings.items[term.source].guess : 0);
 }
 
 static size_t likeliest_term(const Replay *replay, const Terms *terms) {
@@ -127,6 +133,26 @@ static inline int64_t changed_delay(const Replay *replay, const Edge *edge, doub
   }
 }
 
+// Whether a term can never be the greatest, since another's collective has waited for its source.
+static bool is_implied(const Replay *replay, const Terms *terms, Term term) {
+  for (const Term *other = terms->items; other < terms->items + terms->count; other++) {
+    const Terms *least = other->source == NONE ? NULL : &replay->endings.items[other->source].least;
+    for (size_t i = 0; least && i < least->count; i++)
+      if (least->items[i].source == term.source && least->items[i].shift + other->shift >= term.shift)
+        return true;
+  }
+  return false;
+}
+
+// The terms of all ranks are held at once, so each one that is spared counts.
+static void visit_outlet(const Replay *replay, uint32_t collective, double factor, const Terms *terms) {
+  Terms kept = {0};
+  for (size_t i = 0; i < terms->count; i++)
+    if (!is_implied(replay, terms, terms->items[i]))
+      kept.items[kept.count++] = terms->items[i];
+  replay->visit(replay->context, &(Outlet){collective, factor, kept.items, kept.count});
+}
+
 // Turns the terms of some work's start into those of its end.
 static inline void run_work(Replay *replay, const Node *node, double factor, Terms *terms) {
   const Work *work = &replay->graph->work[node->subject];
@@ -137,10 +163,12 @@ static inline void run_work(Replay *replay, const Node *node, double factor, Ter
       terms->items[i].shift = bounded(terms->items[i].shift + growth);
     return;
   }
-  replay->visit(replay->context, &(Outlet){collective, factor, terms->items, terms->count});
-  int64_t end = bounded(guess(replay, terms->items[likeliest_term(replay, terms)]) + growth);
-  vec_extend(&replay->guesses, (size_t)collective + 1, 0);
-  replay->guesses.items[collective] = end;
+  visit_outlet(replay, collective, factor, terms);
+  Ending ending = {bounded(guess(replay, terms->items[likeliest_term(replay, terms)]) + growth), *terms};
+  for (size_t i = 0; i < terms->count; i++)
+    ending.least.items[i].shift = bounded(terms->items[i].shift - (work->end - work->start));
+  vec_extend(&replay->endings, (size_t)collective + 1, (Ending){0});
+  replay->endings.items[collective] = ending;
   terms->items[0] = (Term){0, collective};
   terms->count = 1;
 }
@@ -220,7 +248,7 @@ static void replay_stint(Replay *replay, const Stint *stint) {
   Terms terms = {0};
   add_terms_of(replay, &terms, steps[stint->last].end, 0);
   add_term(replay, &terms, NONE, least_shift(replay, stint));
-  replay->visit(replay->context, &(Outlet){NONE, 1, terms.items, terms.count});
+  visit_outlet(replay, NONE, 1, &terms);
 }
 
 Replayer replayer_new(Timeline *timeline, const uint32_t *collectives) {
@@ -241,9 +269,9 @@ void replayer_free(Replayer *replayer) {
 
 void replay_steps(const Replayer *replayer, const Change *change, VisitOutlet *visit, void *context) {
   Replay replay = {timeline_dependencies(replayer->timeline), change, *replayer, visit, .context = context};
-  vec_reserve(&replay.guesses, 1);
+  vec_reserve(&replay.endings, 1);
   size_t next_step = 0;
   for (Stint stint; next_stint(replayer->timeline, &next_step, &stint);)
     replay_stint(&replay, &stint);
-  vec_free(&replay.guesses);
+  vec_free(&replay.endings);
 }

@@ -127,12 +127,25 @@ const Selection *timeline_selection(Timeline *timeline) {
   return timeline_publish(timeline, &timeline->selection, selection);
 }
 
-void timeline_select_types(Timeline *timeline, unsigned step_types) {
+static void select_types(Timeline *timeline, unsigned step_types) {
   if (timeline->step_types != step_types) {
     timeline->selection.value = timeline->wall_sums.value = NULL;
     timeline->selection.is_claimed = timeline->wall_sums.is_claimed = false;
   }
   timeline->step_types = step_types;
+}
+
+bool timeline_for_each_type(Timeline *timeline, bool (*visit)(void *context, StepType type), void *context) {
+  unsigned types = timeline_selection(timeline)->step_types;
+  for (StepType type = 0; type < STEP_TYPE_COUNT; type++) {
+    if (!(types & STEP_TYPE_BIT(type)))
+      continue;
+    if (types != STEP_TYPE_BIT(type))
+      select_types(timeline, STEP_TYPE_BIT(type));
+    if (!visit(context, type))
+      return false;
+  }
+  return true;
 }
 
 bool selection_has_moment(Timeline *timeline, int64_t time, size_t *hint) {

@@ -18,8 +18,9 @@ typedef struct {
 
 void selection_needs(const TimelineOptions *options, TraceNeeds *needs);
 const Selection *timeline_selection(Timeline *timeline);
-// Selects anew, only the steps with these STEP_TYPE_BITs. No other thread may be using the timeline.
-void timeline_select_types(Timeline *timeline, unsigned step_types);
+// Narrows the selection to each of its types of step in turn, until `visit` fails. No other thread may be
+// using the timeline.
+bool timeline_for_each_type(Timeline *timeline, bool (*visit)(void *context, StepType type), void *context);
 
 // `index` may be NONE, for what has no step or span: that passes only where all does.
 static inline bool is_selected(const bool *passes, size_t index) {

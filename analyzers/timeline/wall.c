@@ -1,13 +1,9 @@
 #include "analyzers/timeline/wall.h"
 
-#include "analyzers/timeline/activity.h"
 #include "analyzers/timeline/backward.h"
-#include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
-#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
-#include "analyzers/timeline/windows.h"
 #include "base/sort.h"
 
 void wall_needs(TraceNeeds *needs) {
@@ -68,48 +64,62 @@ static inline uint32_t span_at(HostSweep *sweep, int64_t now, int64_t *until) {
   return NONE;
 }
 
+PeriodWalk timeline_periods(Timeline *timeline) {
+  const Phases *phases = timeline->options->only_marked_steps ? NULL : timeline_phases(timeline);
+  return (PeriodWalk){.windows = timeline_windows(timeline)->of_step,
+                      .window_count = timeline_steps(timeline)->list.count,
+                      .busy = &timeline_activity(timeline)->busy,
+                      .launches = timeline_launches(timeline),
+                      .phases = phases,
+                      .phase_end = phases ? INT64_MIN : INT64_MAX,
+                      .now = timeline->trace->start,
+                      .end = timeline->trace->end};
+}
+
+bool next_period(PeriodWalk *periods, WallCharge *period) {
+  int64_t now = periods->now;
+  if (now >= periods->end)
+    return false;
+  *period = (WallCharge){now, periods->end, NONE, NONE, NONE};
+  while (periods->next_window < periods->window_count && periods->windows[periods->next_window].end <= now)
+    periods->next_window++;
+  if (periods->next_window < periods->window_count) {
+    const Window *window = &periods->windows[periods->next_window];
+    period->step = window->start <= now ? (uint32_t)periods->next_window : NONE;
+    period->to = period->step == NONE ? window->start : window->end;
+  }
+  while (periods->next_busy < periods->busy->count && periods->busy->items[periods->next_busy].to <= now)
+    periods->next_busy++;
+  if (periods->next_busy < periods->busy->count) {
+    const Busy *work = &periods->busy->items[periods->next_busy];
+    period->device_event = work->from <= now ? work->event : NONE;
+    period->to = min_i64(period->to, period->device_event == NONE ? work->from : work->to);
+  }
+  if (periods->phase_end <= now)
+    periods->phase_end = phases_next_change(periods->phases, now, &periods->next_phase);
+  if (period->device_event == NONE)
+    period->to = min_i64(period->to, periods->phase_end);
+  else
+    period->span = launch_site(periods->launches, period->device_event);
+  periods->now = period->to;
+  return true;
+}
+
 void timeline_walk_wall(Timeline *timeline, void (*visit)(void *context, const WallCharge *charge),
                         void *context) {
-  const Steps *steps = timeline_steps(timeline);
-  const Window *windows = timeline_windows(timeline)->of_step;
   const Selection *selection = timeline_selection(timeline);
-  const BusyList *busy = &timeline_activity(timeline)->busy;
-  const Launches *launches = timeline_launches(timeline);
   HostSweep sweep = start_sweep(timeline);
-  const Phases *phases = timeline->options->only_marked_steps ? NULL : timeline_phases(timeline);
-  int64_t phase_end = phases ? INT64_MIN : INT64_MAX;
-  size_t next_busy = 0, next_step = 0, next_phase = 0;
-  for (int64_t now = timeline->trace->start, end = timeline->trace->end; now < end;) {
-    WallCharge charge = {now, end, NONE, NONE, NONE};
-    while (next_step < steps->list.count && windows[next_step].end <= now)
-      next_step++;
-    if (next_step < steps->list.count) {
-      const Window *window = &windows[next_step];
-      charge.step = window->start <= now ? (uint32_t)next_step : NONE;
-      charge.to = charge.step == NONE ? window->start : window->end;
-    }
-    while (next_busy < busy->count && busy->items[next_busy].to <= now)
-      next_busy++;
-    if (next_busy < busy->count) {
-      const Busy *work = &busy->items[next_busy];
-      charge.device_event = work->from <= now ? work->event : NONE;
-      charge.to = min_i64(charge.to, charge.device_event == NONE ? work->from : work->to);
-    }
-    if (phases && phase_end <= now)
-      phase_end = phases_next_change(phases, now, &next_phase);
-    if (charge.device_event == NONE)
-      charge.to = min_i64(charge.to, phase_end);
-    int64_t until = charge.to;
+  PeriodWalk periods = timeline_periods(timeline);
+  for (WallCharge charge; next_period(&periods, &charge);) {
     if (!is_selected(selection->steps, charge.step))
-      charge.from = until;
-    for (; charge.from < until; charge.from = charge.to) {
+      continue;
+    for (int64_t until = charge.to; charge.from < until; charge.from = charge.to) {
       charge.to = until;
-      charge.span = charge.device_event != NONE ? launch_site(launches, charge.device_event)
-                                                : span_at(&sweep, charge.from, &charge.to);
+      if (charge.device_event == NONE)
+        charge.span = span_at(&sweep, charge.from, &charge.to);
       if (is_selected(selection->within, charge.span))
         visit(context, &charge);
     }
-    now = until;
   }
   vec_free(&sweep.by_start);
   vec_free(&sweep.open[0]);
