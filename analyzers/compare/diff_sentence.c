@@ -1,18 +1,22 @@
 #include "analyzers/compare/diff_sentence.h"
 
 #include "analyzers/classify/kernel_classes.h"
+#include "analyzers/classify/spoken_names.h"
 #include "analyzers/compare/explanations.h"
 #include "analyzers/compare/python_time.h"
 #include "analyzers/compare/workload.h"
+#include "model/trace.h"
 
 // Each side's tail. There are many rows, so theirs is smaller.
 static const double TAIL_OF_TOTAL = 0.025, TAIL_OF_ROW = 0.005;
+static const double LEAST_SHARE_TO_LEAD = 0.1;  // of the change, for the rows that are named together
 static const double LEAST_SHARE_TO_NAME = 0.02; // of the total, for a change that goes against it
 
 typedef struct {
   const char *name;
   double change;
-  const char *key;     // that the name is a number of, such as "rank"; or NULL
+  const char *key; // that the name is a value of, such as "rank"; or NULL
+  bool is_on_device;
   bool is_class;       // of kernels that took each other's place
   bool is_outside_ops; // an annotation's own time, or idle time
 } Mover;
@@ -88,8 +92,9 @@ static Movers find_movers(const Comparison *comparison, MoverChoice choice) {
     const Growth *quiet = row_quiet_growth(comparison, pair);
     Kind kind = pair->key.kind;
     Mover mover = {pair->key.name, pair_change(pair, comparison->rules.metric),
+                   .is_on_device = kind_is_device(kind),
                    .is_outside_ops = kind == KIND_ANNOTATION || kind == KIND_OTHER};
-    mover.key = view->drops_names && is_digit(*mover.name) ? view->word : NULL;
+    mover.key = view->drops_names || view->grouping.meaning == ROWS_OF_FRAMES ? view->word : NULL;
     if (choice == CLEAR_QUIET_ROWS)
       mover.change = quiet && growth_is_clear(*quiet, TAIL_OF_ROW) ? growth_amount(*quiet) : 0;
     if (is_the_total || !(fabs(mover.change) > 0.5) ||
@@ -114,30 +119,58 @@ static void add_amount(Buffer *out, Metric metric, double amount) {
   (metric == METRIC_MEMORY ? add_byte_count : add_duration)(out, amount);
 }
 
-static void add_mover(Buffer *out, const char *opening, Metric metric, const Mover *mover) {
-  buffer_add(out, opening);
-  buffer_add(out, mover->is_class ? "a swap of " : "");
-  if (mover->key)
-    buffer_printf(out, "%s ", mover->key);
-  add_brief_name(out, mover->name);
-  buffer_printf(out, "%s (%s", mover->is_class ? " kernels" : "", mover->change > 0 ? "+" : "");
-  add_amount(out, metric, mover->change);
-  buffer_add(out, ")");
+static void add_name_of_mover(Buffer *out, const Mover *mover) {
+  if (mover->is_class && strcmp(mover->name, class_name(NULL, CLASS_OTHER)) == 0) {
+    buffer_add(out, "different kernels of no known class");
+  } else if (mover->is_class) {
+    buffer_add(out, "different ");
+    add_brief_name(out, mover->name);
+    buffer_add(out, " kernels");
+  } else if (strcmp(mover->name, DEVICE_IDLE_ROW) == 0) {
+    buffer_add(out, "the device's idle time");
+  } else if (mover->key && strcmp(mover->name, "(none)") == 0) {
+    buffer_printf(out, "work with no %s", mover->key);
+  } else if (mover->is_on_device || strcmp(mover->name, STEP_ROW) == 0 ||
+             strcmp(mover->name, IDLE_ROW) == 0) {
+    add_spoken_name(out, mover->name);
+  } else {
+    if (mover->key && is_digit(*mover->name))
+      buffer_printf(out, "%s ", mover->key);
+    add_brief_name(out, mover->name);
+  }
 }
 
-// Names rows that went one way until they explain most of `amount`. Returns the size of the last, or 0.
-static double add_main_movers(Buffer *out, const char *opening, Metric metric, const Movers *movers,
-                              double amount) {
-  enum { MOST_NAMED = 3 };
-  double explained = 0, last = 0;
-  int named = 0;
+static void add_mover(Buffer *out, const char *opening, Metric metric, const Mover *mover) {
+  buffer_add(out, opening);
+  add_name_of_mover(out, mover);
+  buffer_add(out, mover->change > 0 ? " (+" : " (");
+  add_amount(out, metric, mover->change);
+  buffer_add(out, mover->is_class ? " net)" : ")");
+}
+
+enum { MOST_NAMED = 3 };
+
+typedef struct {
+  const Mover *movers[MOST_NAMED];
+  size_t count;
+  double explained;
+} Leaders;
+
+// The rows that went one way, until they explain most of `amount`.
+static Leaders find_leaders(const Movers *movers, double amount) {
+  Leaders leaders = {0};
   vec_each (mover, movers) {
-    if (mover->change * amount <= 0 || named == MOST_NAMED || explained >= 0.9 * fabs(amount))
-      continue;
-    add_mover(out, named++ ? ", " : opening, metric, mover);
-    explained += last = fabs(mover->change);
+    if (mover->change * amount > 0 && leaders.count < MOST_NAMED && leaders.explained < 0.9 * fabs(amount)) {
+      leaders.movers[leaders.count++] = mover;
+      leaders.explained += fabs(mover->change);
+    }
   }
-  return last;
+  return leaders;
+}
+
+static void add_leaders(Buffer *out, const char *opening, Metric metric, const Leaders *leaders) {
+  for (size_t i = 0; i < leaders->count; i++)
+    add_mover(out, i == 0 ? opening : list_separator(i, leaders->count), metric, leaders->movers[i]);
 }
 
 // Ends the sentence on the total. The largest change comes first, whichever way it went.
@@ -147,15 +180,20 @@ static void add_movers(const Comparison *comparison, const Movers *movers, doubl
   vec_each (mover, movers)
     against = !against && mover->change * change <= 0 ? mover : against;
   double least = LEAST_SHARE_TO_NAME * fabs(comparison->totals[BEFORE]);
+  Leaders leaders = find_leaders(movers, change);
   if (against && against == movers->items && fabs(against->change) >= fmin(least, fabs(change)) &&
       (change != 0 || fabs(against->change) >= least)) {
+    leaders = find_leaders(movers, change - against->change);
     add_mover(out, ". The largest change is in ", metric, against);
-    add_main_movers(out, change != 0 ? ", which is outweighed by " : ", against ", metric, movers,
-                    change - against->change);
-  } else {
-    double last = add_main_movers(out, ", led by ", metric, movers, change);
-    if (against && last > 0 && fabs(against->change) > fmax(last, least))
-      add_mover(out, ", against ", metric, against);
+    add_leaders(out, change != 0 ? ", which is outweighed by " : ", which is offset by ", metric, &leaders);
+  } else if (leaders.count > 0 && leaders.explained < LEAST_SHARE_TO_LEAD * fabs(change)) {
+    bool is_cut = comparison->sides.before->is_cut || comparison->sides.after->is_cut;
+    buffer_printf(out, ", and no row %sexplains much of that", is_cut ? "that both sides list " : "");
+  } else if (leaders.count > 0) {
+    add_leaders(out, ", led by ", metric, &leaders);
+    double last = fabs(leaders.movers[leaders.count - 1]->change);
+    if (against && fabs(against->change) > fmax(fmin(last, fabs(change) / 2), least))
+      add_mover(out, ", and partly offset by ", metric, against);
   }
   buffer_add(out, ".");
   vec_each (mover, movers) {

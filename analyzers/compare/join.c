@@ -72,7 +72,7 @@ static bool rekey(Joiner *joiner, const RunSet *side, const Breakdown *breakdown
     return true;
   }
   if (view_is_of_kernels(view) && !kind_is_device(own.kind)) {
-    *key = (RowKey){"(device idle)", KIND_OTHER, .values = {[BY_RANK] = key->values[BY_RANK]}};
+    *key = (RowKey){DEVICE_IDLE_ROW, KIND_OTHER, .values = {[BY_RANK] = key->values[BY_RANK]}};
     return figures[FIGURE_WALL] != BLANK;
   }
   if (view->drops_names) {

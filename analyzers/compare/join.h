@@ -4,6 +4,8 @@
 #include "analyzers/compare/run_set.h"
 #include "analyzers/compare/view.h"
 
+#define DEVICE_IDLE_ROW "(device idle)"
+
 typedef enum {
   METRIC_WALL,
   METRIC_SELF_CPU,

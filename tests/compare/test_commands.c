@@ -10,7 +10,7 @@
 Test(diff, opens_with_a_sentence_and_adds_up) {
   expect_holds(OUTPUT("tracecsv diff " PAIR " --by annotation --format markdown"),
                "Wall time fell from 20.07 ms to 2.67 ms a step (7.51x faster), led by Self-Attention "
-               "(-12.34 ms), MLP (-5.21 ms).\n");
+               "(-12.34 ms) and MLP (-5.21 ms).\n");
   const char *csv = OUTPUT("tracecsv diff " PAIR);
   Grid rows = grid_of(csv);
   cr_expect(llabs(grid_sum(&rows, "delta_us") - (2673676 - 20071707)) <= 1);

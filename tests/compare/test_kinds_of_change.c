@@ -161,7 +161,7 @@ Test(sentence, names_the_largest_change_of_either_sign) {
   write_trace("a", 1, "op('bmm', 0, 3000) + op('copy', 3000, 200) + op('add', 3200, 300)");
   write_trace("b", 1, "op('bmm', 0, 1000) + op('copy', 1000, 1400) + op('add', 2400, 1300)");
   expect_code(run("tracecsv diff a.json b.json"), 0,
-              "(+5.71%). The largest change is in bmm (-2.00 ms), which is outweighed by copy (+1.20 ms), "
+              "(+5.71%). The largest change is in bmm (-2.00 ms), which is outweighed by copy (+1.20 ms) and "
               "add (+1.00 ms).");
 }
 
@@ -169,7 +169,38 @@ Test(sentence, nets_kernels_that_took_each_others_place) {
   write_trace("a", 1, "kernel('sm90_xmma_gemm', 0, 5000) + kernel('softmax_forward', 5000, 1000)");
   write_trace("b", 1, "kernel('cutlass_gemm', 0, 4900) + kernel('softmax_forward', 4900, 400)");
   expect_code(run("tracecsv diff a.json b.json --by kernel"), 0,
-              "led by softmax_forward (-600.0 us), a swap of gemm kernels (-100.0 us).");
+              "led by softmax_forward (-600.0 us) and different gemm kernels (-100.0 us net).");
+  write_trace("c", 1, "kernel('old_thing', 0, 5000)");
+  write_trace("d", 1, "kernel('new_thing', 0, 3000)");
+  expect_code(run("tracecsv diff c.json d.json --by kernel"), 0,
+              "led by different kernels of no known class (-2.00 ms net).");
+}
+
+Test(sentence, says_kernels_and_idle_time_in_words) {
+  write_trace("a", 1, "kernel('void at::native::fill_kernel<float>(int)', 0, 1000) + kernel('k', 1100, 100)");
+  write_trace("b", 1, "kernel('void at::native::fill_kernel<float>(int)', 0, 3000) + kernel('k', 4100, 100)");
+  expect_code(run("tracecsv diff a.json b.json --by kernel"), 0,
+              "led by fill_kernel (+2.00 ms) and the device's idle time (+1.00 ms).");
+}
+
+Test(sentence, says_a_missing_key_in_words_and_keeps_users_names) {
+  write_trace("a", 1, "op('mm', 0, 1000) + note('my kernel (new)', 1000, 100)");
+  write_trace("b", 1, "op('mm', 0, 3000) + note('my kernel (new)', 3000, 1100)");
+  expect_code(run("tracecsv diff a.json b.json --by annotation"), 0,
+              "led by work with no annotation (+2.00 ms) and my kernel (new) (+1.00 ms).");
+}
+
+Test(sentence, names_what_offsets_much_of_the_change) {
+  write_trace("a", 1, "op('bmm', 0, 3000) + op('copy', 3000, 200)");
+  write_trace("b", 1, "op('bmm', 0, 1000) + op('copy', 1000, 1200)");
+  expect_code(run("tracecsv diff a.json b.json"), 0,
+              "led by bmm (-2.00 ms), and partly offset by copy (+1.00 ms).");
+}
+
+Test(sentence, is_not_led_by_rows_that_explain_little) {
+  write_trace("a", 1, "sum((op(f'op{i}', 100 * i, 100) for i in range(50)), [])");
+  write_trace("b", 1, "sum((op(f'op{i}', 200 * i, 200) for i in range(50)), [])");
+  expect_code(run("tracecsv diff a.json b.json"), 0, "(2.00x slower), and no row explains much of that.");
 }
 
 #define TOKENIZE(time)                                                                                    \
