@@ -39,7 +39,7 @@ const Column FORECAST_COLUMNS[FORECAST_TRACE + 1] = {
 const Column CULPRIT_COLUMNS[CULPRIT_TRACE + 1] = {
     {"fix", COLUMN_INTEGER, SHOWN},   {"name", COLUMN_TEXT, SHOWN},      {"place", COLUMN_TEXT, SHOWN},
     {"calls", COLUMN_INTEGER, SHOWN}, {"amount", COLUMN_INTEGER, SHOWN}, {"steps", COLUMN_INTEGER, SHOWN},
-    {"trace", COLUMN_INTEGER, EXTRA},
+    {"next", COLUMN_TEXT, SHOWN},     {"trace", COLUMN_INTEGER, EXTRA},
 };
 
 const Column GAP_COLUMNS[GAP_TRACE + 1] = {

@@ -63,6 +63,7 @@ enum {
 enum { FORECAST_FACTOR_UNIT = 1000000 };
 
 #define OUTSIDE_OPS "host code outside any op"
+#define AFTER_LAST_OP "(end)"
 
 // What a fix would change most in a trace. Its first record has no name, and holds the sums.
 enum {
@@ -72,6 +73,7 @@ enum {
   CULPRIT_CALLS,
   CULPRIT_AMOUNT, // of time, or of memory
   CULPRIT_STEPS,  // in how many it occurs
+  CULPRIT_NEXT, // of a stall in no span, the span that follows; or AFTER_LAST_OP. Older summaries have NULL.
   CULPRIT_TRACE
 };
 

@@ -53,6 +53,10 @@ void diagnosis_free(Diagnosis *diagnosis) {
 }
 
 void add_gain(Buffer *out, const Diagnosis *diagnosis, const Cell *finding) {
+  if (finding[FINDING_GAIN].number == BLANK && finding[FINDING_BYTES].number == BLANK) {
+    buffer_add(out, "gain unknown");
+    return;
+  }
   bool is_per_step =
       diagnosis_has_steps(diagnosis) && strcmp(finding[FINDING_ID].text, OUT_OF_MEMORY_ID) != 0;
   if (finding[FINDING_GAIN].number == BLANK) {

@@ -43,8 +43,9 @@ bool find_growing_memory(const Evidence *evidence, Finding *finding) {
         percent(holder[CULPRIT_AMOUNT].number, culprit_totals(evidence, FIX_LEAK)[CULPRIT_AMOUNT].number),
         holder);
   add_words(&finding->advice,
-            "Look for a list or a running sum that keeps %S, and store .item() or nothing in its place.",
-            holder ? "that result" : "each step's tensors");
+            "Look for a list or a running sum that keeps %S, and store %S or nothing in its place.",
+            holder ? "that result" : "each step's tensors",
+            SUITED(evidence, .any = "a plain number", .pytorch = ".item()"));
   return finding->bytes != BLANK;
 }
 
@@ -56,6 +57,7 @@ bool find_out_of_memory(const Evidence *evidence, Finding *finding) {
   finding->bytes = scaled(failure[CULPRIT_AMOUNT].number, 1, failure[CULPRIT_CALLS].number);
   add_words(&finding->title, "The device ran out of memory");
   add_words(&finding->evidence, "%W asked for %B, and did not get it.", failure, (double)finding->bytes);
+  StepType type = evidence->summary->step_type;
   const Cell *largest = NULL;
   for (size_t i = 0; i < holders->row_count; i++) {
     const Cell *holder = table_row(holders, i);
@@ -67,6 +69,8 @@ bool find_out_of_memory(const Evidence *evidence, Finding *finding) {
     add_words(&finding->evidence, " Of the peak of %B, %N holds the most, %B.",
               (double)largest[HOLDER_PEAK].number, largest[HOLDER_NAME].text,
               (double)largest[HOLDER_HELD].number);
-  add_words(&finding->advice, "Use a smaller batch, and accumulate gradients to make up for it.");
+  add_words(&finding->advice, "Use a smaller batch%S.",
+            type == TYPE_TRAIN || type == TYPE_UNKNOWN ? ", and accumulate gradients to make up for it"
+                                                       : ", or shorter inputs");
   return true;
 }

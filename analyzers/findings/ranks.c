@@ -38,16 +38,22 @@ bool find_straggler(const Evidence *evidence, Finding *finding) {
   int64_t rank = evidence->forecast->straggler, share = 0;
   if (rank == BLANK)
     return false;
-  int64_t step = evidence->forecast->before,
-          waiting = or_zero(scaled(table_sum(ranks, RANKS_WAIT), 1, evidence->step_count));
-  for (size_t row = 0; row < ranks->row_count; row++)
-    share = table_row(ranks, row)[RANKS_RANK].number == rank
-                ? or_zero(table_row(ranks, row)[RANKS_STRAGGLER].number)
-                : share;
+  int64_t step = evidence->forecast->before, waiting = 0, others_steps = 0;
+  for (size_t i = 0; i < ranks->row_count; i++) {
+    const Cell *row = table_row(ranks, i);
+    if (row[RANKS_RANK].number == rank)
+      share = or_zero(row[RANKS_STRAGGLER].number);
+    else
+      add_to(&waiting, or_zero(row[RANKS_WAIT].number));
+  }
+  vec_each (facts, &evidence->summary->traces)
+    others_steps += facts->rank == rank ? 0 : facts->step_count;
+  waiting = or_zero(scaled(waiting, 1, others_steps));
   add_words(&finding->title, "The others wait for rank %I", rank);
-  add_words(&finding->evidence,
-            "On average a rank waits in collectives for %T %S. Rank %I causes %P of that, by arriving last.",
-            (double)waiting, each_step(evidence), rank, (double)share / 100);
+  add_words(
+      &finding->evidence,
+      "On average they wait in collectives for %T %S. Rank %I causes %P of all waiting, by arriving last.",
+      (double)waiting, each_step(evidence), rank, (double)share / 100);
   double excess;
   const char *name = largest_excess(evidence, &excess);
   if (percent(finding->gain, step) < LEAST_GAIN_PCT) {
@@ -66,9 +72,24 @@ bool find_straggler(const Evidence *evidence, Finding *finding) {
         rank);
   } else {
     add_words(&finding->evidence, " No single op explains it.");
-    add_words(&finding->advice, "Check rank %I's machine for a busy CPU or a throttled GPU.", rank);
+    add_words(&finding->advice, "Check rank %I's machine for a busy or throttled processor.", rank);
   }
   return true;
+}
+
+static const char *advice_on_collective(const Evidence *evidence, const char *name) {
+  StepType type = evidence->summary->step_type;
+  if (!evidence->forecast->joins_ranks)
+    return "Give tracecsv the traces of all ranks, to tell a late rank from a slow network.";
+  if (type != TYPE_TRAIN && type != TYPE_UNKNOWN)
+    return "Split the model over fewer ranks, and run more copies of it.";
+  if (contains_any(name, "allreduce|all_reduce|reducescatter|reduce_scatter"))
+    return "Send less, with gradients in bfloat16 or accumulated over more batches.";
+  if (contains_any(name, "allgather|all_gather") && has_span(evidence->diagnosis, "FullySharded|FSDP"))
+    return "Have FSDP gather less often: keep the parameters from the forward pass for the backward one "
+           "(SHARD_GRAD_OP, or reshard_after_forward=False).";
+  return SUITED(evidence, .any = "Start it earlier, and wait only where its result is needed.",
+                .pytorch = "Start it earlier with async_op=True, and wait only where its result is needed.");
 }
 
 bool find_exposed_communication(const Evidence *evidence, Finding *finding) {
@@ -81,11 +102,6 @@ bool find_exposed_communication(const Evidence *evidence, Finding *finding) {
             evidence->forecast->joins_ranks
                 ? ". The gain is that of their transfers, without the waiting for late ranks."
                 : ". Some of that may be waiting for other ranks.");
-  add_words(&finding->advice,
-            !evidence->forecast->joins_ranks
-                ? "Give tracecsv the traces of all ranks, to tell a late rank from a slow network."
-            : contains_any(worst[CULPRIT_NAME].text, "allreduce|all_reduce|reducescatter|reduce_scatter")
-                ? "Send less, with gradients in bfloat16 or accumulated over more batches."
-                : "Start it earlier with async_op=True, and wait only where its result is needed.");
+  add_words(&finding->advice, advice_on_collective(evidence, worst[CULPRIT_NAME].text));
   return true;
 }

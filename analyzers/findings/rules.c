@@ -1,8 +1,14 @@
 #include "analyzers/findings/rules.h"
 
-#include "analyzers/classify/kernel_names.h"
+#include "analyzers/classify/spoken_names.h"
 
 #include <stdarg.h>
+
+void finding_free(Finding *finding) {
+  vec_free(&finding->title);
+  vec_free(&finding->evidence);
+  vec_free(&finding->advice);
+}
 
 Table sum_culprits(const Summary *summary) {
   const Table *records = &summary->records[RECORDS_OF_CULPRITS];
@@ -12,10 +18,12 @@ Table sum_culprits(const Summary *summary) {
   for (size_t i = 0; i < records->row_count; i++) {
     const Cell *record = table_row(records, i);
     Cell key[] = {record[CULPRIT_FIX], table_text(&sums, record[CULPRIT_NAME].text),
-                  table_text(&sums, record[CULPRIT_PLACE].text)};
+                  table_text(&sums, record[CULPRIT_PLACE].text),
+                  table_text(&sums, record[CULPRIT_NEXT].text)};
     Cell *row = table_row_for(&sums, &index, key, sizeof key);
-    memcpy(row, key, sizeof key);
-    for (size_t column = CULPRIT_CALLS; column < CULPRIT_TRACE; column++)
+    memcpy(row, key, CULPRIT_CALLS * sizeof *key);
+    row[CULPRIT_NEXT] = key[CULPRIT_CALLS];
+    for (size_t column = CULPRIT_CALLS; column <= CULPRIT_STEPS; column++)
       add_recorded(&row[column].number, record[column].number);
   }
   pool_free(&index);
@@ -49,45 +57,39 @@ int64_t path_time(const Evidence *evidence, Bound bound) {
   return time;
 }
 
-static void add_short_kernel_name(Buffer *out, const char *name) {
-  Table names = {0};
-  table_add_columns(&names, (Column[]){{"name", COLUMN_TEXT, SHOWN}, {"short_name", COLUMN_TEXT, SHOWN}}, 2);
-  table_add_row(&names)[0].text = name;
-  fill_short_names(&names, 0, 1);
-  add_brief_name(out, table_row(&names, 0)[1].text);
-  table_free(&names);
-}
-
-// A backward node goes by its own name, a Python frame without its folders, and a kernel by its short name.
-static void add_name(Buffer *out, const char *name) {
-  static const char WRAPPER[] = "autograd::engine::evaluate_function: ";
-  const char *file_end = strstr(name, ".py(");
-  if (file_end) {
-    while (file_end > name && file_end[-1] != '/' && file_end[-1] != '\\')
-      file_end--;
-    add_brief_name(out, file_end);
-  } else if (starts_with(name, "ProfilerStep")) {
-    buffer_add(out, OUTSIDE_OPS);
-  } else if (starts_with(name, "void ") || starts_with(name, "_Z") ||
-             contains_any(name, "kernel|Cijk_|xmma|cudnn_generated")) {
-    add_short_kernel_name(out, name);
-  } else {
-    add_brief_name(out, starts_with(name, WRAPPER) ? name + strlen(WRAPPER) : name);
-  }
+double device_work_count(const Evidence *evidence) {
+  return (double)or_zero(table_sum(&evidence->diagnosis->parts[PART_KERNELS], KERNELS_CALLS)) / COUNT_UNIT;
 }
 
 static void add_culprit(Buffer *out, const Cell *culprit) {
-  const char *name = culprit[CULPRIT_NAME].text, *place = culprit[CULPRIT_PLACE].text;
-  if (!place || strcmp(name, OUTSIDE_OPS) != 0) {
-    add_name(out, name);
+  const char *name = culprit[CULPRIT_NAME].text, *place = culprit[CULPRIT_PLACE].text,
+             *next = culprit[CULPRIT_NEXT].text;
+  if (!place && next && strcmp(name, OUTSIDE_OPS) == 0) {
+    buffer_add(out, "the code");
+  } else if (!place || strcmp(name, OUTSIDE_OPS) != 0) {
+    add_spoken_name(out, name);
     buffer_add(out, place ? " in " : "");
   }
   if (place)
-    add_name(out, place);
+    add_spoken_name(out, place);
+  if (next && strcmp(next, AFTER_LAST_OP) == 0) {
+    buffer_add(out, " after the last op");
+  } else if (next) {
+    buffer_add(out, " before ");
+    add_spoken_name(out, next);
+  }
 }
 
 static void add_count(Buffer *out, double count) {
   buffer_printf(out, "%.*f", count < 10 && fabs(count - round(count)) > 0.05 ? 1 : 0, count);
+}
+
+// Nearly all is not all.
+static void add_percent(Buffer *out, double share) {
+  if (share >= 99.5 && share < 100)
+    buffer_add(out, "over 99%");
+  else
+    buffer_printf(out, "%.0f%%", share);
 }
 
 void add_words(Buffer *out, const char *words, ...) {
@@ -106,13 +108,13 @@ void add_words(Buffer *out, const char *words, ...) {
       add_count(out, va_arg(values, double));
       break;
     case 'P':
-      buffer_printf(out, "%.0f%%", va_arg(values, double));
+      add_percent(out, va_arg(values, double));
       break;
     case 'I':
       buffer_printf(out, "%jd", (intmax_t)va_arg(values, int64_t));
       break;
     case 'N':
-      add_name(out, va_arg(values, const char *));
+      add_spoken_name(out, va_arg(values, const char *));
       break;
     case 'W':
       add_culprit(out, va_arg(values, const Cell *));
@@ -138,10 +140,12 @@ void list_culprits(Buffer *out, const Evidence *evidence, Fix fix) {
     count++;
   for (size_t i = 0; i < count; i++) {
     const Cell *culprit = culprit_at(evidence, fix, i);
-    add_words(out, "%S%W (%T)",
-              i == 0          ? ""
-              : i + 1 < count ? ", "
-                              : " and ",
-              culprit, per_step(evidence, culprit[CULPRIT_AMOUNT]));
+    add_words(out, "%S%W (%T)", list_separator(i, count), culprit,
+              per_step(evidence, culprit[CULPRIT_AMOUNT]));
   }
+}
+
+void list_culprits_after(Buffer *out, const Evidence *evidence, Fix fix, const char *preposition) {
+  add_words(out, ", %S%S ", culprit_at(evidence, fix, 1) ? "most of all " : "", preposition);
+  list_culprits(out, evidence, fix);
 }

@@ -23,7 +23,7 @@ void culprit_records_needs(TraceNeeds *needs) {
 }
 
 typedef struct {
-  uint32_t name; // a string's id
+  uint32_t name, next; // strings' ids; the second is NONE after the last op
   uint32_t nodes[COUNT_OF(PLACES)];
 } Key;
 
@@ -38,7 +38,8 @@ typedef struct {
   Pool keys;
   Vec(Tally) tallies;
   Tally all;
-  size_t step_hint;
+  size_t step_hint, piece_hint;
+  int64_t last_op_end;
 } Counter;
 
 static void tally_target(Tally *tally, const Target *target, uint32_t step) {
@@ -114,6 +115,35 @@ static uint32_t step_of_host_time(Counter *counter, int64_t time) {
              : NONE;
 }
 
+static int64_t end_of_last_op(Timeline *timeline) {
+  const Events *host = &timeline->trace->host;
+  const HostChain *chain = timeline_host_chain(timeline);
+  for (size_t piece = chain->spans.count; piece-- > 0;) {
+    uint32_t span = chain->spans.items[piece];
+    if (span != NONE && host->kind[span] == KIND_OP && !timeline_names(timeline)->is_step[host->name[span]])
+      return chain->starts.items[piece + 1];
+  }
+  return INT64_MAX;
+}
+
+// A stall with no name is told by what follows it. Only a marked step is known to go on after the last op.
+static uint32_t what_follows(Counter *counter, const Target *stall, bool has_name) {
+  enum { MOST_PIECES = 4 }; // the end of a step, and the start of the next
+  Timeline *timeline = counter->timeline;
+  const Events *host = &timeline->trace->host;
+  const HostChain *chain = timeline_host_chain(timeline);
+  if (stall->from >= counter->last_op_end && (!has_name || timeline_steps(timeline)->rule != STEPS_MARKED))
+    return NONE;
+  size_t first = chain_piece_at(chain, stall->to, &counter->piece_hint);
+  for (size_t piece = first; !has_name && piece < min_size(first + MOST_PIECES, chain->spans.count);
+       piece++) {
+    uint32_t span = chain->spans.items[piece];
+    if (span != NONE && !timeline_names(timeline)->is_step[host->name[span]])
+      return host->name[span];
+  }
+  return 0;
+}
+
 static void count_target(Counter *counter, Fix fix, const Target *target) {
   Timeline *timeline = counter->timeline;
   uint32_t step = target->device_event != NONE
@@ -127,6 +157,8 @@ static void count_target(Counter *counter, Fix fix, const Target *target) {
   Key key = {.name = name_of(timeline, fix, target)};
   if (timeline_names(timeline)->is_step[key.name])
     key.name = 0;
+  if (fix == FIX_HOST_STALLS)
+    key.next = what_follows(counter, target, key.name != 0);
   for (size_t i = 0; i < COUNT_OF(PLACES); i++)
     key.nodes[i] = node_of(counter, counter->stacks[i], target);
   uint32_t id = pool_intern(&counter->keys, &key, sizeof key);
@@ -170,10 +202,15 @@ static Table gather_by_place(const Counter *counter) {
     const Key *key = pool_key(&counter->keys, id);
     const char *name = key->name ? trace_text(counter->timeline->trace, key->name) : OUTSIDE_OPS;
     name = strstr(name, " at 0x") ? frame_clean_name(slice_of(name), false, &clean) : name;
-    Cell texts[] = {table_text(&places, name), table_text(&places, place_of(counter, key, name))};
+    const char *next = key->next == NONE ? AFTER_LAST_OP
+                       : key->next       ? trace_text(counter->timeline->trace, key->next)
+                                         : NULL;
+    Cell texts[] = {table_text(&places, name), table_text(&places, place_of(counter, key, name)),
+                    table_text(&places, next)};
     Cell *row = table_row_for(&places, &index, texts, sizeof texts);
     row[CULPRIT_NAME] = texts[0];
     row[CULPRIT_PLACE] = texts[1];
+    row[CULPRIT_NEXT] = texts[2];
     add_recorded(&row[CULPRIT_CALLS].number, counter->tallies.items[id].calls);
     add_recorded(&row[CULPRIT_AMOUNT].number, counter->tallies.items[id].amount);
     row[CULPRIT_STEPS].number = max_i64(row[CULPRIT_STEPS].number, counter->tallies.items[id].steps);
@@ -187,7 +224,7 @@ static Table gather_by_place(const Counter *counter) {
 void add_culprit_records(Timeline *timeline, Fix fix, const Remedy *remedy, Summary *summary) {
   if (remedy->targets.count == 0)
     return;
-  Counter counter = {.timeline = timeline};
+  Counter counter = {.timeline = timeline, .last_op_end = end_of_last_op(timeline)};
   for (size_t i = 0; i < COUNT_OF(PLACES); i++)
     counter.stacks[i] = timeline_stacks(timeline, PLACES[i]);
   vec_each (target, &remedy->targets)
@@ -202,6 +239,7 @@ void add_culprit_records(Timeline *timeline, Fix fix, const Remedy *remedy, Summ
         &(Tally){row[CULPRIT_CALLS].number, row[CULPRIT_AMOUNT].number, row[CULPRIT_STEPS].number, 0});
     record[CULPRIT_NAME] = table_text(records, row[CULPRIT_NAME].text);
     record[CULPRIT_PLACE] = table_text(records, row[CULPRIT_PLACE].text);
+    record[CULPRIT_NEXT] = table_text(records, row[CULPRIT_NEXT].text);
   }
   table_free(&places);
   pool_free(&counter.keys);

@@ -65,7 +65,7 @@ Test(report, does_without_what_a_trace_lacks) {
   const char *page = OUTPUT("tracecsv report < $DATA/edge/jax-floats-empty-event.json");
   expect_holds(page, "<h2>Flame graph</h2>");
   expect_holds(page, "<h2>Timeline</h2>");
-  expect_holds(page, "profile_memory=True");
+  expect_holds(page, "memory was not checked");
   cr_expect(!strstr(page, "<h2>Kernels") && !strstr(page, "<h2>Memory"));
   expect_holds(expect_code(run("tracecsv report $DATA/edge/truncated-mid-number.json"), 3, "warning"),
                "truncated-mid-number.json: ");

@@ -53,7 +53,7 @@ Test(findings, slow_host_code_is_named_by_its_function) {
   write_sketch("t.json", -1,
                "step 0 5100 1\nframe 0 5000 /home/me/data.py(7): tokenize\nop 5000 100 aten::mm\n", NULL);
   expect_text(findings("t.json"), "slow_host_code ");
-  expect_holds(report("t.json"), "a step: data.py(7): tokenize (5.00 ms)");
+  expect_holds(report("t.json"), "no op, in data.py(7): tokenize (5.00 ms)");
 }
 
 Test(findings, a_stall_between_steps_is_the_next_ones) {
@@ -68,7 +68,7 @@ Test(findings, a_copy_to_pageable_memory) {
                NULL);
   expect_text(findings("t.json"), "pageable_copy ");
   expect_holds(report("t.json"), "gain 60.09 ms");
-  expect_holds(report("t.json"), "most of all in aten::to");
+  expect_holds(report("t.json"), "a step, in aten::to");
 }
 
 Test(findings, a_gpu_that_is_behind_or_held_up_does_not_wait_for_the_host) {
