@@ -171,12 +171,13 @@ static bool is_a_busy_machine(const Evidence *evidence, Finding *doubt) {
   enum { LONGEST_PAUSE = 20000000 };
   const Cell *stall = largest_stall(evidence, doubt->fix), *all = culprit_totals(evidence, doubt->fix);
   if (!stall || stall[CULPRIT_AMOUNT].number / LONGEST_PAUSE >= stall[CULPRIT_CALLS].number ||
-      stall[CULPRIT_STEPS].number >= (evidence->step_count + 1) / 2 ||
+      stall[CULPRIT_STEPS].number >= evidence->step_count - evidence->step_count / 2 ||
       (recurs(evidence, stall) && stall[CULPRIT_AMOUNT].number > all[CULPRIT_AMOUNT].number / 2))
     return false;
   add_words(&doubt->evidence,
-            "The host pauses for %T a step, but in no place regularly, as on a busy machine.",
-            per_step(evidence, all[CULPRIT_AMOUNT]));
+            "The host pauses for %T a step, but in no place regularly, as on a busy machine; the largest "
+            "part is in %W.",
+            per_step(evidence, all[CULPRIT_AMOUNT]), stall);
   return true;
 }
 
