@@ -1,5 +1,7 @@
 #include "cli/destination.h"
 
+#include "base/scratch.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -8,15 +10,6 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-// Global, because signal handlers and the out-of-memory handler must find it.
-static char temporary_path[PATH_MAX + sizeof ".XXXXXX"];
-
-void destination_abandon(void) {
-  if (temporary_path[0])
-    unlink(temporary_path);
-  temporary_path[0] = '\0';
-}
 
 static bool cannot_write(const char *label, int code, Error *error) {
   return fail(error, "%s: cannot write: %s", label, strerror(code));
@@ -83,15 +76,20 @@ static int open_temporary(Destination *destination, const char *path, const stru
   destination->final_path = follow_links(path);
   if (!destination->final_path)
     return -1;
-  snprintf(temporary_path, sizeof temporary_path, "%s.XXXXXX", destination->final_path);
-  int descriptor = mkostemp(temporary_path, O_CLOEXEC);
+  buffer_printf(&destination->temporary_path, "%s.XXXXXX", destination->final_path);
+  scratch_watch(buffer_text(&destination->temporary_path));
+  int descriptor = mkostemp(destination->temporary_path.items, O_CLOEXEC);
   mode_t mask = umask(0);
   umask(mask);
   if (descriptor >= 0)
     fchmod(descriptor, existing ? existing->st_mode & 0777 : 0666 & ~mask);
-  else
-    temporary_path[0] = '\0';
   return descriptor;
+}
+
+static void free_paths(Destination *destination) {
+  scratch_forget(destination->temporary_path.items);
+  vec_free(&destination->temporary_path);
+  free(destination->final_path);
 }
 
 bool destination_open(Destination *destination, const char *path, Error *error) {
@@ -112,7 +110,7 @@ bool destination_open(Destination *destination, const char *path, Error *error) 
   if (output->descriptor >= 0)
     return true;
   int code = errno;
-  free(destination->final_path);
+  free_paths(destination);
   return cannot_write(path, code, error);
 }
 
@@ -122,12 +120,12 @@ bool destination_close(Destination *destination, Error *error) {
   int code = output->failure;
   if (output->descriptor != STDOUT_FILENO && close(output->descriptor) != 0 && !code)
     code = errno;
-  if (destination->final_path && !code && rename(temporary_path, destination->final_path) != 0)
+  if (destination->final_path && !code &&
+      rename(destination->temporary_path.items, destination->final_path) != 0)
     code = errno;
-  if (!code)
-    temporary_path[0] = '\0';
-  destination_abandon();
-  free(destination->final_path);
+  if (destination->final_path && code)
+    unlink(destination->temporary_path.items);
+  free_paths(destination);
   vec_free(&output->text);
   // A reader that has seen enough, such as head, is no failure.
   return code == 0 || code == EPIPE || cannot_write(destination->label, code, error);

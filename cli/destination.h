@@ -7,6 +7,7 @@ typedef struct {
   Output output;
   const char *label;
   char *final_path; // NULL unless there is a temporary file to rename
+  Buffer temporary_path;
 } Destination;
 
 // `path` is NULL for standard output. The check fails, before any work is done, if the output cannot be made.
@@ -16,5 +17,3 @@ bool destination_check_extension(const char *path, Error *error);
 bool destination_open(Destination *destination, const char *path, Error *error);
 // Writes the rest and puts the file in place.
 bool destination_close(Destination *destination, Error *error);
-// Removes the temporary file, if there is one. Safe in a signal handler.
-void destination_abandon(void);

@@ -1,7 +1,8 @@
 #include "cli/process.h"
 
+#include "base/memory.h"
+#include "base/scratch.h"
 #include "base/system.h"
-#include "cli/destination.h"
 #include "cli/exit_code.h"
 #include "model/limits.h"
 
@@ -16,7 +17,7 @@ static void on_exhaustion(void) {
   static atomic_flag is_reported = ATOMIC_FLAG_INIT;
   while (atomic_flag_test_and_set(&is_reported))
     pause();
-  destination_abandon();
+  scratch_abandon();
   fprintf(stderr,
           "%s: error: out of memory; raise the limit, use --threads 1, or give it less to do at once\n",
           program_invocation_short_name);
@@ -24,7 +25,7 @@ static void on_exhaustion(void) {
 }
 
 static void on_signal(int number) {
-  destination_abandon();
+  scratch_abandon();
   raise(number);
 }
 

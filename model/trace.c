@@ -28,6 +28,7 @@ void trace_free(Trace *trace) {
   vec_each (group, &trace->groups)
     vec_free(&group->ranks);
   vec_free(&trace->groups);
+  vec_free(&trace->devices);
 }
 
 static const char *lane_name(const Trace *trace, Thread lane) {

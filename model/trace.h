@@ -37,6 +37,13 @@ typedef struct {
   Vec(int64_t) ranks;         // PyTorch may list none for a group of all ranks
 } ProcessGroup;
 
+// What a profiler says of one of the machine's devices, whether it was used or not.
+typedef struct {
+  int64_t number;                  // the pid of its work
+  int64_t memory, multiprocessors; // or BLANK
+  uint32_t name;
+} DeviceDescription;
+
 enum { TRACE_TABLE_COUNT = 11 };
 
 typedef struct {
@@ -69,7 +76,8 @@ typedef struct {
   int64_t base_time;  // what to add to a stamp for nanoseconds since 1970, or 0 if the file does not say
   int64_t rank, world_size; // or BLANK
   Vec(ProcessGroup) groups;
-  int64_t device_memory, multiprocessors; // of the first device; or BLANK
+  Vec(DeviceDescription) devices;         // the builder chooses among them for the next three
+  int64_t device_memory, multiprocessors; // of the device that did most of the work; or BLANK
   uint32_t device_name;                   // this and the next two are 0 if unknown
   uint32_t host_name;
   uint32_t backend; // such as "nccl" or "gloo"

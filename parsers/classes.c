@@ -1,10 +1,8 @@
 #include "parsers/classes.h"
 
 #include "base/choices.h"
-#include "model/limits.h"
+#include "parsers/csv_parser.h"
 #include "parsers/input/source.h"
-
-#include <csv.h>
 
 // The class is the last cell. A regular expression may hold the separator, so all before it is one.
 typedef struct {
@@ -26,11 +24,6 @@ static void take_cell(void *bytes, size_t length, void *context) {
   line->class.count = 0;
   if (length > 0)
     line->is_utf8 &= buffer_add_utf8(&line->class, (Slice){bytes, (const char *)bytes + length});
-}
-
-static int is_never_padding(unsigned char c) {
-  (void)c;
-  return false;
 }
 
 static void trim(Buffer *buffer) {
@@ -56,9 +49,7 @@ static void split_line(Slice text, Line *line) {
       line->separator = *p;
   }
   struct csv_parser parser;
-  csv_init(&parser, 0);
-  csv_set_delim(&parser, (unsigned char)line->separator);
-  csv_set_space_func(&parser, is_never_padding);
+  csv_parser_start(&parser, line->separator, false);
   csv_parse(&parser, text.begin, slice_length(text), take_cell, NULL, line);
   csv_fini(&parser, take_cell, NULL, line);
   csv_free(&parser);
@@ -82,7 +73,7 @@ static bool add_line(ClassRules *rules, Line *line, Error *error) {
 }
 
 // What stands above a header is a title.
-static bool add_lines(ClassRules *rules, Slice text, Error *error) {
+bool class_rules_parse(ClassRules *rules, Slice text, Error *error) {
   char line_end = memchr(text.begin, '\n', slice_length(text)) ? '\n' : '\r';
   Line line = {0};
   size_t header = 0, number = 1;
@@ -110,9 +101,7 @@ static bool add_lines(ClassRules *rules, Slice text, Error *error) {
 bool class_rules_read(ClassRules *rules, const char *path, Error *error) {
   Source source;
   Slice text;
-  bool succeeded = source_open(&source, path, NULL, error) && source_peek(&source, MIB + 1, &text, error) &&
-                   (slice_length(text) <= MIB || fail(error, "the file is longer than the limit of 1 MiB")) &&
-                   add_lines(rules, text, error);
+  bool succeeded = source_open_small(&source, path, &text, error) && class_rules_parse(rules, text, error);
   source_close(&source);
   if (!succeeded)
     error_locate(error, path);

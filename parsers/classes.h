@@ -3,5 +3,6 @@
 
 #include "model/classes.h"
 
-// Free the rules even if this fails.
+// Free the rules even if these fail.
+bool class_rules_parse(ClassRules *rules, Slice text, Error *error);
 bool class_rules_read(ClassRules *rules, const char *path, Error *error);

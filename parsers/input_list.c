@@ -39,6 +39,11 @@ static void add_profiles(InputList *list, const FolderSearch *search) {
   vec_each (file, &search->files)
     profiles_note(&profiles, file->path);
   vec_each (file, &search->files) {
+    if (is_report_with_stale_export(file->path))
+      notes_add(&list->warnings,
+                "%s is newer than its .sqlite, which is read in its place; if you recorded again, delete the "
+                ".sqlite or export it again",
+                file->path);
     Profile *whole;
     if (!profiles_choose(&profiles, file->path, &whole))
       continue;

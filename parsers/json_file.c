@@ -1,18 +1,15 @@
 #include "parsers/json_file.h"
 
-#include "model/limits.h"
 #include "parsers/input/source.h"
 
 json_t *json_file_read(const char *path, Error *error) {
   Source source;
   Slice text;
   json_t *root = NULL;
-  if (source_open(&source, path, NULL, error) && source_peek(&source, MIB + 1, &text, error)) {
+  if (source_open_small(&source, path, &text, error)) {
     json_error_t reason;
     text.begin += slice_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    if (slice_length(text) > MIB)
-      error_set(error, "the file is longer than the limit of 1 MiB");
-    else if (!(root = json_loadb(text.begin, slice_length(text), JSON_REJECT_DUPLICATES, &reason)))
+    if (!(root = json_loadb(text.begin, slice_length(text), JSON_REJECT_DUPLICATES, &reason)))
       error_set(error, "line %d, column %d: this is not JSON in UTF-8: %s", reason.line, reason.column,
                 reason.text);
   }

@@ -1,5 +1,8 @@
 #include "parsers/profile_files.h"
 
+#include <sys/stat.h>
+#include <time.h>
+
 typedef struct {
   const char *text;
   char profiler;
@@ -91,6 +94,20 @@ bool profiles_choose(Profiles *profiles, const char *path, Profile **whole) {
   return is_chosen;
 }
 
+bool profiles_give_up(Profiles *profiles, const char *path) {
+  Slice stem;
+  const Ending *ending = find_ending(path, &stem);
+  if (ending)
+    find_profile(profiles, stem, ending->profiler, ending->choice)->is_settled = false;
+  return ending;
+}
+
+bool profiles_have_read(Profiles *profiles, const char *path) {
+  Slice stem;
+  const Ending *ending = find_ending(path, &stem);
+  return ending && find_profile(profiles, stem, ending->profiler, ending->choice)->is_settled;
+}
+
 void profiles_free(Profiles *profiles) {
   pool_free(&profiles->keys);
   vec_free(&profiles->list);
@@ -102,4 +119,19 @@ bool are_parts_of_one_trace(const char *path, const char *other) {
   const Ending *ending = find_ending(path, &stem), *other_ending = find_ending(other, &other_stem);
   return ending && other_ending && ending != other_ending && ending->is_part && other_ending->is_part &&
          slice_length(stem) == slice_length(other_stem) && memcmp(path, other, slice_length(stem)) == 0;
+}
+
+// A copy of both files changes their times too, but by little.
+bool is_report_with_stale_export(const char *path) {
+  enum { SECONDS_TO_COPY = 60 };
+  static const char ENDING[] = ".nsys-rep";
+  if (!ends_with(path, ENDING))
+    return false;
+  Buffer other = {0};
+  buffer_printf(&other, "%.*s.sqlite", (int)(strlen(path) - strlen(ENDING)), path);
+  struct stat report, exported;
+  bool is_stale = stat(path, &report) == 0 && stat(buffer_text(&other), &exported) == 0 &&
+                  difftime(report.st_mtime, exported.st_mtime) > SECONDS_TO_COPY;
+  vec_free(&other);
+  return is_stale;
 }

@@ -23,8 +23,14 @@ typedef struct {
 void profiles_note(Profiles *profiles, const char *path);
 // Whether to read the file. If it is a part, `*whole` is its profile until the next call; else NULL.
 bool profiles_choose(Profiles *profiles, const char *path, Profile **whole);
+// Lets a better format stand in for a chosen file that could not be read. False if it can have none.
+bool profiles_give_up(Profiles *profiles, const char *path);
+// Whether some format of this file's profile has been chosen, and not given up.
+bool profiles_have_read(Profiles *profiles, const char *path);
 void profiles_free(Profiles *profiles);
 
 bool are_parts_of_one_trace(const char *path, const char *other);
+// Whether this is an Nsight Systems report that was recorded again after the export beside it was made.
+bool is_report_with_stale_export(const char *path);
 // The path without an ending such as ".gz".
 Slice path_without_compression(const char *path);

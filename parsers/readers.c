@@ -5,6 +5,7 @@
 #include "parsers/chrome/matchers.h"
 #include "parsers/input/archive.h"
 #include "parsers/input/codec.h"
+#include "parsers/nsight/report.h"
 #include "parsers/profile_files.h"
 #include "parsers/trace_files.h"
 
@@ -52,7 +53,9 @@ typedef struct {
   Input *input;
   TraceBuilder builder;
   Profiles profiles;
-  Vec(TraceBuilder *) wholes; // of traces that come in parts, until the archive ends
+  Vec(TraceBuilder *) wholes;       // of traces that come in parts, until the archive ends
+  Vec(const char *) unread_reports; // of Nsight Systems, whose exports may yet follow
+  Error report_failure;             // of the last of those
   Arena paths;
   bool is_cut; // and no trace has said so
 } Unpacking;
@@ -74,7 +77,22 @@ static bool read_member(Unpacking *unpacking, const char *path, const Reader *re
   }
   builder = whole ? unpacking->wholes.items[whole->holder] : builder;
   builder->member = arena_text(&unpacking->paths, path);
-  return feed(reader, file, builder, error) && (whole || builder_hand_over(builder, error));
+  uint64_t number = builder->number;
+  if (feed(reader, file, builder, error))
+    return whole || builder_hand_over(builder, error);
+  bool has_added = builder->number != number || trace_has_work(&builder->trace);
+  if (reader->read_trace != nsight_report_read || has_added || !profiles_give_up(&unpacking->profiles, path))
+    return false;
+  vec_push(&unpacking->unread_reports, builder->member);
+  unpacking->report_failure = *error;
+  return true;
+}
+
+static bool check_reports_were_exported(Unpacking *unpacking, Error *error) {
+  vec_each (path, &unpacking->unread_reports)
+    if (!profiles_have_read(&unpacking->profiles, *path))
+      return fail(error, "%s: %s", *path, unpacking->report_failure.message);
+  return true;
 }
 
 static bool read_archive(Unpacking *unpacking, Source *source, const char *folder, Error *error) {
@@ -116,7 +134,8 @@ static bool read_archive(Unpacking *unpacking, Source *source, const char *folde
 static bool read_archived_traces(Input *input, const Recipient *recipient, Error *error) {
   Unpacking unpacking = {.input = input};
   builder_init(&unpacking.builder, recipient);
-  bool succeeded = read_archive(&unpacking, input->source, NULL, error);
+  bool succeeded =
+      read_archive(&unpacking, input->source, NULL, error) && check_reports_were_exported(&unpacking, error);
   if (succeeded && !has_traces(&unpacking))
     succeeded = unpacking.is_cut
                     ? fail(error, "the archive is cut short before any trace")
@@ -135,6 +154,7 @@ static bool read_archived_traces(Input *input, const Recipient *recipient, Error
   builder_free(&unpacking.builder);
   profiles_free(&unpacking.profiles);
   vec_free(&unpacking.wholes);
+  vec_free(&unpacking.unread_reports);
   arena_free(&unpacking.paths);
   return succeeded;
 }

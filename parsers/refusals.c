@@ -1,6 +1,7 @@
 #include "parsers/refusals.h"
 
 #include "parsers/chrome/json_cursor.h"
+#include "parsers/snapshot/pickle.h"
 
 #define SIGNATURE(bytes) bytes, sizeof(bytes) - 1
 
@@ -31,7 +32,7 @@ bool refuse_binary(Slice head, Error *error) {
   for (size_t i = 0; i < COUNT_OF(SIGNATURES); i++)
     if (length >= SIGNATURES[i].length && memcmp(head.begin, SIGNATURES[i].bytes, SIGNATURES[i].length) == 0)
       return fail(error, "%s", SIGNATURES[i].message);
-  if (length >= 2 && head.begin[0] == '\x80' && head.begin[1] >= 2 && head.begin[1] <= 5)
+  if (pickle_recognizes(head))
     return fail(error, "this is a Python pickle, but not a CUDA memory snapshot");
   if (slice_find(head, "\"traceEvents\"") ||
       !is_binary((Slice){head.begin, head.begin + (length < SAMPLE ? length : SAMPLE)}))
@@ -67,5 +68,24 @@ bool refuse_other_json(Slice head, Error *error) {
   if (slice_find(json, "\"cells\"") && slice_find(json, "\"cell_type\""))
     return fail(error, "this is a Jupyter notebook; pipe its output in: jupyter nbconvert --to markdown "
                        "--stdout FILE | tracecsv");
+  return true;
+}
+
+bool refuse_other_sums(Slice head, Error *error) {
+  static const struct {
+    const char *heading, *other_heading, *message;
+  } TABLES[] = {
+      {"TotalDurationNs", "AverageNs",
+       "these are rocprofv3's sums; name its folder, or the _trace.csv files in it"},
+      {"Logical_Node_Id", "Agent_Type",
+       "this is rocprofv3's list of agents; name its folder, or the _trace.csv files in it"},
+      {"Total Time (ns)", "Avg (ns)",
+       "these are the sums of nsys stats; name the .sqlite file that it made beside the report"},
+      {"Duration (ns)", "CorrId",
+       "this is a listing of nsys stats; name the .sqlite file that it made beside the report"},
+  };
+  for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+    if (slice_find(head, TABLES[i].heading) && slice_find(head, TABLES[i].other_heading))
+      return fail(error, "%s", TABLES[i].message);
   return true;
 }

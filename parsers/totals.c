@@ -1,6 +1,7 @@
 #include "parsers/totals.h"
 
 #include "parsers/graph/graph_text.h"
+#include "parsers/refusals.h"
 #include "parsers/summary/csv_tables.h"
 #include "parsers/summary/printed_tables.h"
 
@@ -15,6 +16,8 @@ static bool is_own_table(Slice head) {
 static bool check_has_rows(Slice head, const RawTables *raw_tables, Error *error) {
   if (raw_tables->row_count > 0)
     return true;
+  if (!refuse_other_sums(head, error))
+    return false;
   if (slice_find(head, "\"traceEvents\""))
     return fail(error,
                 "there is other text before the trace; remove it, or write the trace to a file of its own");
@@ -36,7 +39,8 @@ bool totals_csv_recognizes(Slice head) {
 
 bool totals_read_csv(Source *source, RawTables *raw_tables, Error *error) {
   Slice head = source_head(source);
-  return csv_read_raw_tables(source, csv_find_delimiter(head), raw_tables, error) &&
+  return refuse_other_sums(head, error) &&
+         csv_read_raw_tables(source, csv_find_delimiter(head), raw_tables, error) &&
          check_has_rows(head, raw_tables, error);
 }
 

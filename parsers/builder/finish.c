@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "base/range.h"
 #include "model/event_order.h"
+#include "parsers/builder/main_device.h"
 #include "parsers/builder/pairs.h"
 #include "parsers/builder/placing.h"
 #include "parsers/builder/ranks.h"
@@ -164,6 +165,7 @@ static bool give(TraceBuilder *builder, Error *error) {
     events_trim(&trace->tables[i]);
   }
   size_copies(builder);
+  choose_main_device(trace);
   unsigned threads = threads_for_rows(recipient->threads, trace->host.count + trace->device.count);
   parallel_for(threads, 2, sort_tables, &(Sorting){trace, recipient->threads});
   return measure(trace, threads, error) && recipient->take_trace(recipient->context, trace, error);

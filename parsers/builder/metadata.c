@@ -1,5 +1,7 @@
 #include "parsers/builder/metadata.h"
 
+#include "model/limits.h"
+
 #include <jansson.h>
 
 static int64_t integer_or_blank(const json_t *value) {
@@ -32,22 +34,25 @@ static void read_distributed_info(Trace *trace, const json_t *info) {
     read_group(trace, json_array_get(groups, i));
 }
 
-static void read_devices(Trace *trace, const json_t *devices) {
-  const json_t *device = json_array_get(devices, 0);
-  if (!device)
-    return;
-  json_int_t memory = json_integer_value(json_object_get(device, "totalGlobalMem"));
-  trace->device_memory = memory > 0 ? memory : BLANK;
-  trace->multiprocessors = integer_or_blank(json_object_get(device, "numSms"));
-  const char *name = json_string_value(json_object_get(device, "name"));
-  Buffer description = {0};
-  if (name && *name)
-    buffer_add(&description, name);
+static DeviceDescription read_device(Trace *trace, const json_t *device, size_t position) {
+  int64_t number = integer_or_blank(json_object_get(device, "id")),
+          memory = json_integer_value(json_object_get(device, "totalGlobalMem")),
+          multiprocessors = integer_or_blank(json_object_get(device, "numSms"));
+  const char *given = json_string_value(json_object_get(device, "name"));
+  Buffer text = {0};
+  if (given && *given)
+    buffer_add(&text, given);
   else // ROCm leaves the name empty
-    buffer_printf(&description, "GPU with %lld multiprocessors",
-                  json_integer_value(json_object_get(device, "numSms")));
-  trace->device_name = pool_intern_slice(&trace->strings, buffer_slice(&description));
-  vec_free(&description);
+    buffer_printf(&text, "GPU with %jd multiprocessors", (intmax_t)or_zero(multiprocessors));
+  uint32_t name = pool_intern_slice(&trace->strings, buffer_slice(&text));
+  vec_free(&text);
+  return (DeviceDescription){number == BLANK ? (int64_t)position : number, memory > 0 ? memory : BLANK,
+                             multiprocessors, name};
+}
+
+static void read_devices(Trace *trace, const json_t *devices) {
+  for (size_t i = 0; i < min_size(json_array_size(devices), LIMIT_RANKS); i++)
+    vec_push(&trace->devices, read_device(trace, json_array_get(devices, i), i));
 }
 
 static void read_host_name(Trace *trace, const json_t *name) {

@@ -32,12 +32,15 @@ struct Source {
   uint64_t packed_bytes, unpacked_bytes;
 };
 
-// Opens a path, or standard input for "-". After any of these three, close the source even if it failed.
+// Opens a path, or standard input for "-". After any of these four, close the source even if it failed.
 bool source_open(Source *source, const char *path, atomic_uint_fast64_t *progress, Error *error);
 // Reads from an open descriptor, which stays the caller's.
 bool source_attach(Source *source, int descriptor, atomic_uint_fast64_t *progress, Error *error);
 // Reads a part of `outer`, which stays the caller's, through a layer.
 bool source_open_part(Source *source, Source *outer, Layer layer, Error *error);
+// Opens a file that a person wrote, such as settings, and gives all of its text, which lasts until it is
+// closed.
+bool source_open_small(Source *source, const char *path, Slice *text, Error *error);
 void source_close(Source *source);
 Source *source_outermost(Source *source);
 
@@ -50,6 +53,8 @@ static inline Slice source_head(Source *source) {
 // Makes `is_seekable` true, by copying the bytes to a nameless temporary file if need be. They are then the
 // `size` bytes of `descriptor` from `first_byte` on. Only before the first read.
 bool source_make_seekable(Source *source, Error *error);
+// Writes the rest into an empty temporary file.
+bool source_copy_to(Source *source, int descriptor, uint64_t *size, Error *error);
 // Both reads fill `out` unless the input ends.
 bool source_read(Source *source, char *out, size_t capacity, size_t *length, Error *error);
 bool source_read_at(Source *source, uint64_t offset, char *out, size_t capacity, size_t *length,

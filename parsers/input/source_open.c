@@ -1,4 +1,5 @@
 // Puts the layers of a source together.
+#include "base/scratch.h"
 #include "base/system.h"
 #include "model/limits.h"
 #include "parsers/input/decoder.h"
@@ -69,27 +70,26 @@ bool source_open_part(Source *source, Source *outer, Layer layer, Error *error) 
   return add_decoders(source, error);
 }
 
-static bool copy_from_outer(Source *source, Error *error) {
+bool source_copy_to(Source *source, int descriptor, uint64_t *size, Error *error) {
   char *block = NEW_ARRAY(char, PIPE_BYTES);
   bool succeeded = true;
-  for (size_t length = PIPE_BYTES; succeeded && length == PIPE_BYTES; source->size += length) {
-    succeeded = source_read(source->outer, block, PIPE_BYTES, &length, error);
+  *size = 0;
+  for (size_t length = PIPE_BYTES; succeeded && length == PIPE_BYTES; *size += length) {
+    succeeded = source_read(source, block, PIPE_BYTES, &length, error);
     errno = ENOSPC; // what a short write means
-    if (succeeded && pwrite(source->descriptor, block, length, (off_t)source->size) != (ssize_t)length)
+    if (succeeded && pwrite(descriptor, block, length, (off_t)*size) != (ssize_t)length)
       succeeded =
           fail(error, "cannot write a temporary copy: %s; set TMPDIR to a folder with room", strerror(errno));
   }
   free(block);
-  source->was_cut = source->outer->was_cut;
   return succeeded;
 }
 
 bool source_make_seekable(Source *source, Error *error) {
   if (source->is_seekable)
     return true;
-  const char *folder = getenv("TMPDIR");
   Buffer path = {0};
-  buffer_set_path(&path, folder && *folder ? folder : "/tmp", "tracecsv-XXXXXX");
+  buffer_set_path(&path, scratch_root(), "tracecsv-XXXXXX");
   add_layer(source);
   source->descriptor = mkostemp(path.items, O_CLOEXEC);
   source->is_seekable = source->owns_descriptor = source->descriptor >= 0;
@@ -98,5 +98,13 @@ bool source_make_seekable(Source *source, Error *error) {
   else
     error_set(error, "cannot make the temporary file %s: %s", path.items, strerror(errno));
   vec_free(&path);
-  return source->is_seekable && copy_from_outer(source, error);
+  bool is_copied =
+      source->is_seekable && source_copy_to(source->outer, source->descriptor, &source->size, error);
+  source->was_cut = source->outer->was_cut;
+  return is_copied;
+}
+
+bool source_open_small(Source *source, const char *path, Slice *text, Error *error) {
+  return source_open(source, path, NULL, error) && source_peek(source, MIB + 1, text, error) &&
+         (slice_length(*text) <= MIB || fail(error, "the file is longer than the limit of 1 MiB"));
 }

@@ -17,11 +17,6 @@ typedef struct {
   Buffer text;
 } Process;
 
-// The pid or the tid in the low bits of a process's or an owner's id.
-static int64_t local_id(int64_t id) {
-  return id & ((1 << THREAD_BITS) - 1);
-}
-
 static const char *name_at(const char *const *names, size_t count, int64_t index) {
   return index >= 0 && (size_t)index < count && names[index] ? names[index] : "Unknown";
 }

@@ -51,11 +51,12 @@ static void list_processes(Export *file) {
   vec_free(&all);
 }
 
-static void complete_trace(Export *file, Placement placement) {
+// `worker` is NULL for a trace with no device work.
+static void complete_trace(Export *file, const int64_t *worker, Placement placement) {
   TraceBuilder *builder = file->builder;
   builder->trace.rank = placement.rank;
   builder->trace.world_size = placement.world_size;
-  session_describe(&file->session, builder);
+  session_describe(&file->session, worker ? local_id(*worker) : BLANK, builder);
   nvtx_mark_backward_ops(builder);
   database_note_damage(&file->database, builder);
 }
@@ -68,7 +69,7 @@ static bool add_one_trace(Export *file, Error *error) {
   vec_each (process, &file->others)
     if (!process_add_events(&file->rows, *process, !has_worker, file->builder, error))
       return false;
-  complete_trace(file, file->session.placement);
+  complete_trace(file, has_worker ? file->workers.items : NULL, file->session.placement);
   return true;
 }
 
@@ -82,7 +83,7 @@ static bool add_ranks(Export *file, Error *error) {
       return false;
     if (!process_add_events(&file->rows, *process, true, builder, error))
       return false;
-    complete_trace(file, (Placement){rank++, BLANK});
+    complete_trace(file, process, (Placement){rank++, BLANK});
   }
   if (file->others.count == 0)
     return true;
@@ -91,7 +92,7 @@ static bool add_ranks(Export *file, Error *error) {
   vec_each (process, &file->others)
     if (!process_add_events(&file->rows, *process, false, builder, error))
       return false;
-  complete_trace(file, (Placement){BLANK, BLANK});
+  complete_trace(file, NULL, (Placement){BLANK, BLANK});
   return true;
 }
 

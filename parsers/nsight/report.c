@@ -1,11 +1,10 @@
 #include "parsers/nsight/report.h"
 
-#include "parsers/input/window.h"
+#include "base/scratch.h"
 #include "parsers/nsight/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -24,16 +23,12 @@ bool nsight_report_recognizes(Slice head) {
 
 // nsys needs a path with the right ending, and the report may have come from a pipe or an archive.
 static bool copy_report(Source *source, const char *path, Error *error) {
-  FILE *copy = fopen(path, "we");
-  Window window = window_on(source, error);
-  bool is_written = copy != NULL;
-  for (; is_written && window_need(&window, 1); window.unread.begin = window.unread.end)
-    is_written = fwrite(window.unread.begin, slice_length(window.unread), 1, copy) == 1;
-  is_written = copy && fclose(copy) == 0 && is_written;
-  window_free(&window);
-  return !window.failed &&
-         (is_written || fail(error, "cannot write a temporary copy: %s; set TMPDIR to a folder with room",
-                             strerror(errno)));
+  int copy = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (copy < 0)
+    return fail(error, "cannot make the temporary file %s: %s", path, strerror(errno));
+  bool is_copied = source_copy_to(source, copy, &(uint64_t){0}, error);
+  close(copy);
+  return is_copied;
 }
 
 static bool fail_with_log(const char *path, Error *error) {
@@ -75,24 +70,21 @@ static bool run_nsys(const Scratch *scratch, Error *error) {
          fail_with_log(scratch->log.items, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  remove(path);
-  return 0;
-}
-
 static bool open_export(Source *source, Scratch *scratch, Source *exported, Error *error) {
-  enum { OPEN_FOLDERS = 4 };
-  const char *temporary = getenv("TMPDIR");
-  buffer_set_path(&scratch->folder, temporary && *temporary ? temporary : "/tmp", "tracecsv-XXXXXX");
+  buffer_set_path(&scratch->folder, scratch_root(), "tracecsv-XXXXXX");
   const char *folder = mkdtemp(scratch->folder.items);
   if (!folder)
     return fail(error, "cannot make the temporary folder %s: %s", scratch->folder.items, strerror(errno));
-  buffer_set_path(&scratch->database, folder, "report.sqlite");
-  buffer_set_path(&scratch->log, folder, "log");
-  bool is_open = copy_report(source, buffer_set_path(&scratch->report, folder, "report.nsys-rep"), error) &&
-                 run_nsys(scratch, error) && source_open(exported, scratch->database.items, NULL, error);
-  nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+  const char *paths[] = {folder, buffer_set_path(&scratch->report, folder, "report.nsys-rep"),
+                         buffer_set_path(&scratch->database, folder, "report.sqlite"),
+                         buffer_set_path(&scratch->log, folder, "log")};
+  for (size_t i = 0; i < COUNT_OF(paths); i++)
+    scratch_watch(paths[i]);
+  bool is_open = copy_report(source, scratch->report.items, error) && run_nsys(scratch, error) &&
+                 source_open(exported, scratch->database.items, NULL, error);
+  scratch_remove_folder(folder);
+  for (size_t i = 0; i < COUNT_OF(paths); i++)
+    scratch_forget(paths[i]);
   return is_open;
 }
 

@@ -74,6 +74,11 @@ typedef struct {
 
 enum { THREAD_BITS = 24 };
 
+// The pid or the tid in the low bits of a process's or an owner's id.
+static inline int64_t local_id(int64_t id) {
+  return id & ((1 << THREAD_BITS) - 1);
+}
+
 // Free the rows even if this fails.
 bool export_scan(Database *database, const TraceBuilder *builder, ExportRows *rows, Error *error);
 void export_free(ExportRows *rows);

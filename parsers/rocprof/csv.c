@@ -1,10 +1,9 @@
 #include "parsers/rocprof/csv.h"
 
 #include "model/limits.h"
+#include "parsers/csv_parser.h"
 #include "parsers/input/window.h"
 #include "parsers/rocprof/records.h"
-
-#include <csv.h>
 
 typedef enum { UNUSED, NUMBER, AGENT, KERNEL_NAME, CALL_NAME, DIRECTION, DOMAIN, COUNTER } Use;
 
@@ -153,17 +152,6 @@ static void take_row(int terminator, void *context) {
   reading->text.count = reading->cell_count = reading->unfinished = 0;
 }
 
-static void *resize(void *block, size_t size) {
-  return memory_resize(block, size, 1);
-}
-
-static void start_parsing(struct csv_parser *parser, char delimiter) {
-  csv_init(parser, 0);
-  csv_set_delim(parser, (unsigned char)delimiter);
-  csv_set_realloc_func(parser, resize);
-  csv_set_blk_size(parser, MIB);
-}
-
 static void end_parsing(struct csv_parser *parser, Reading *reading) {
   csv_fini(parser, take_cell, take_row, reading);
   csv_free(parser);
@@ -178,7 +166,7 @@ static char find_delimiter(Slice head) {
   for (; *delimiter; delimiter++) {
     struct csv_parser parser;
     Reading reading = {0};
-    start_parsing(&parser, *delimiter);
+    csv_parser_start(&parser, *delimiter, true);
     csv_parse(&parser, head.begin, slice_length(head), take_cell, take_row, &reading);
     end_parsing(&parser, &reading);
     if (reading.header.width > 0)
@@ -195,7 +183,7 @@ bool rocprof_csv_read(Source *source, TraceBuilder *builder, Error *error) {
   struct csv_parser parser;
   Reading reading = {.rocprof.builder = builder, .error = error};
   builder->place_unit = "line";
-  start_parsing(&parser, find_delimiter(source_head(source)));
+  csv_parser_start(&parser, find_delimiter(source_head(source)), true);
   Window window = window_on(source, error);
   window_skip_order_mark(&window);
   while (!reading.failed && window_need(&window, 1)) {

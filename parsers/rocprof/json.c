@@ -1,6 +1,7 @@
 #include "parsers/rocprof/json.h"
 
 #include "base/id_map.h"
+#include "model/limits.h"
 #include "parsers/builder/finish.h"
 #include "parsers/builder/numbers.h"
 #include "parsers/rocprof/json_walk.h"
@@ -84,10 +85,8 @@ static void read_agent(Process *process, int64_t index) {
       walk_skip(walk);
   }
   *id_map_at(&process->devices, handle) = device;
-  if (device == 0) {
-    trace->device_name = name;
-    trace->multiprocessors = positive_or_blank(units, INT32_MAX);
-  }
+  if (device >= 0 && device < LIMIT_RANKS) // a CPU has none
+    vec_push(&trace->devices, (DeviceDescription){device, BLANK, positive_or_blank(units, INT32_MAX), name});
 }
 
 static void read_symbol(Process *process, int64_t index) {

@@ -126,8 +126,10 @@ static void take_host(void *builder, Cells cells) {
   ((TraceBuilder *)builder)->trace.host_name = builder_text(builder, cell_text(cells[0]));
 }
 
-static void take_device(void *builder, Cells cells) {
-  ((TraceBuilder *)builder)->trace.device_name = builder_text(builder, cell_text(cells[0]));
+static void take_device(void *context, Cells cells) {
+  TraceBuilder *builder = context;
+  vec_push(&builder->trace.devices, (DeviceDescription){cell_integer(cells[0]), BLANK, BLANK,
+                                                        builder_text(builder, cell_text(cells[1]))});
 }
 
 // A file that lacks one of these is read without it.
@@ -136,8 +138,8 @@ static void describe_process(Database *database, const char *suffix, TraceBuilde
   database_select(database, take_environment, builder, &ignored, "environment", "rocpd_info_process%s",
                   suffix);
   database_select(database, take_host, builder, &ignored, "hostname", "rocpd_info_node%s", suffix);
-  database_select(database, take_device, builder, &ignored, "product_name",
-                  "rocpd_info_agent%s WHERE type = 'GPU' AND type_index = 0", suffix);
+  database_select(database, take_device, builder, &ignored, "type_index, product_name",
+                  "rocpd_info_agent%s WHERE type = 'GPU'", suffix);
 }
 
 static bool read_process(Reading *reading, const char *suffix, Error *error) {

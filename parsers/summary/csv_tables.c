@@ -1,10 +1,9 @@
 #include "parsers/summary/csv_tables.h"
 
 #include "model/limits.h"
+#include "parsers/csv_parser.h"
 #include "parsers/summary/fields.h"
 #include "parsers/summary/quantity.h"
-
-#include <csv.h>
 
 enum { TITLE_LINES = 100, MOST_COLUMNS = 1000, READ_BYTES = 64 << 10 };
 
@@ -92,22 +91,6 @@ static void take_row(int terminator, void *context) {
   reader->text.count = reader->starts.count = 0;
 }
 
-static void *resize_for_libcsv(void *block, size_t size) {
-  return memory_resize(block, size, 1);
-}
-
-static int is_padding(unsigned char c) {
-  return c == ' ';
-}
-
-static void start_parser(struct csv_parser *parser, char delimiter) {
-  csv_init(parser, 0);
-  csv_set_delim(parser, (unsigned char)delimiter);
-  csv_set_space_func(parser, is_padding);
-  csv_set_realloc_func(parser, resize_for_libcsv);
-  csv_set_blk_size(parser, MIB); // libcsv grows a cell by this much at a time
-}
-
 // Line by line, so that each row knows its line.
 static void parse(struct csv_parser *parser, Reader *reader, Slice text, uint64_t last_line) {
   while (text.begin < text.end && !reader->failed && reader->line <= last_line) {
@@ -139,7 +122,7 @@ char csv_find_delimiter(Slice head) {
       continue;
     struct csv_parser parser;
     Reader reader = {.line = 1};
-    start_parser(&parser, candidates[i]);
+    csv_parser_start(&parser, candidates[i], true);
     parse(&parser, &reader, head, TITLE_LINES);
     finish(&parser, &reader);
     if (reader.found_header)
@@ -152,7 +135,7 @@ bool csv_read_raw_tables(Source *source, char delimiter, RawTables *raw_tables, 
   struct csv_parser parser;
   Reader reader = {.raw_tables = raw_tables, .error = error, .line = 1};
   raw_tables->delimiter = delimiter;
-  start_parser(&parser, delimiter);
+  csv_parser_start(&parser, delimiter, true);
   char *block = NEW_ARRAY(char, READ_BYTES);
   size_t total = 0;
   for (size_t length = READ_BYTES; length == READ_BYTES && !reader.failed;) {

@@ -207,3 +207,33 @@ class Nsight(Case):
         self.write("bin/nsys", "#!/bin/sh\necho the report is newer >&2; exit 1\n")
         self.shell(with_nsys, 2, "the report is newer")
         self.assertEqual(self.shell("ls -A tmp"), "")
+
+    def test_a_signal_during_the_export_leaves_no_file(self):
+        self.write("run.nsys-rep", "NVIDIA Tegra Profiler Report 2025@5\n")
+        self.write("bin/nsys", '#!/bin/sh\necho half > "$5"; kill -TERM $PPID\n')
+        self.shell("chmod +x bin/nsys; mkdir tmp; TMPDIR=tmp PATH=bin:$PATH tracecsv run.nsys-rep; exit", 143)
+        self.assertEqual(self.shell("ls -A tmp"), "")
+
+    def test_an_export_stands_in_for_its_report_in_an_archive(self):
+        self.export()
+        for name in ("a", "b"):
+            self.write(f"{name}.nsys-rep", "NVIDIA Tegra Profiler Report 2025@5\n")
+        without_nsys = "| PATH=${PATH%%:*} tracecsv"
+        self.expect(f"tar -c a.nsys-rep a.sqlite {without_nsys}", TOTALS, ONE_STEP)
+        self.shell(f"tar -c b.nsys-rep a.nsys-rep a.sqlite {without_nsys}", 2, "b.nsys-rep: this is an")
+
+    def test_an_export_that_is_older_than_its_report_gets_a_warning(self):
+        self.export()
+        self.write("a.nsys-rep", "NVIDIA Tegra Profiler Report 2025@5\n")
+        self.assertEqual(self.shell("tracecsv . 2>&1 >/dev/null"), "")
+        self.shell("touch -d '1 hour ago' a.sqlite; tracecsv .", 0, "a.nsys-rep is newer than its .sqlite")
+
+    def test_the_gpu_is_the_one_that_did_the_work(self):
+        with self.export() as export:
+            for number, name in ((2, "NVIDIA DGX Display"), (1, "NVIDIA H200"), (0, "Tesla T4")):
+                export.row("TARGET_INFO_GPU", id=number, name=name)
+        self.assertIn("about,hardware,,Tesla T4", self.shell("tracecsv baseline a.sqlite"))
+        with Export(self.folder / "a.sqlite") as export:
+            export.row("TARGET_INFO_CUDA_DEVICE", gpuId=2, cudaId=0, pid=699)
+            export.row("TARGET_INFO_CUDA_DEVICE", gpuId=1, cudaId=0, pid=700)
+        self.assertIn("about,hardware,,NVIDIA H200", self.shell("tracecsv baseline a.sqlite"))

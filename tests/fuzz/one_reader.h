@@ -1,6 +1,7 @@
 // Gives bytes to the one reader that a target is for, and runs an analysis on each trace that comes of them.
 #pragma once
 
+#include "analyzers/excerpt.h"
 #include "parsers/builder/finish.h"
 #include "parsers/formats.h"
 #include "tests/fuzz/analyze.h"
@@ -13,15 +14,8 @@ static inline void read_and_analyze(ReadTrace *read_trace, const uint8_t *data, 
   InputFormat format;
   Error error;
   analysis_start(&analysis, choice);
-  if (choice / 16 % 2) { // all that any command could ask for
-    analysis.needs = (TraceNeeds){.frames = true,
-                                  .flows = true,
-                                  .memory = true,
-                                  .syncs = true,
-                                  .overheads = true,
-                                  .comm_calls = true,
-                                  .args = ARG_BIT(ARG_FIRST_CUSTOM) - 1};
-  }
+  if (choice / 16 % 2) // all that any command could ask for
+    excerpt_needs(&analysis.needs);
   Recipient recipient = {&analysis.needs, 1, analysis_take_trace, .context = &analysis};
   TraceBuilder builder;
   builder_init(&builder, &recipient);

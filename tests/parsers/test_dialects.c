@@ -203,3 +203,13 @@ Test(dialects, jaxs_cap_on_events_is_a_loss, .timeout = 300) {
   expect_code(run("%s999999; echo '{}]') | tracecsv", trace), 3, "million events");
   expect_text(run("%s1000100; echo '{}]') | tracecsv", trace).err, "");
 }
+
+Test(dialects, the_gpu_is_the_one_that_did_most_of_the_work) {
+  write_file(
+      "t.json",
+      "{\"deviceProperties\": [{\"id\": 0, \"name\": \"Tesla T4\"}, {\"id\": 1, \"name\": \"NVIDIA H200\"}],"
+      "\"traceEvents\": ["
+      "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"a\",\"pid\":0,\"tid\":7,\"ts\":1,\"dur\":1},"
+      "{\"ph\":\"X\",\"cat\":\"kernel\",\"name\":\"b\",\"pid\":1,\"tid\":7,\"ts\":1,\"dur\":9}]}");
+  expect_holds(OUTPUT("tracecsv baseline t.json"), "about,hardware,,NVIDIA H200");
+}

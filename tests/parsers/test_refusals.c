@@ -2,22 +2,26 @@
 #include "tests/support/shell.h"
 
 Test(refusals, name_what_the_input_is) {
-  const char *cases[][2] = {{"", "empty"},
-                            {"\\xfd7zXZ\\0", "cut short before any data"},
-                            {"BZh91AY", "bzcat"},
-                            {"version https://git-lfs.github.com/spec/v1\\n", "git lfs pull"},
-                            {"\\x80\\x02}q", "pickle"},
-                            {"{\\0\"\\0a\\0\"\\0", "UTF-16LE"},
-                            {"\\n\\x05\\x01\\x02\\x03\\x10", "protobuf"},
-                            {"NVIDIA Tegra Profiler Report", "Nsight"},
-                            {"\\xd0\\xcf\\x11\\xe0", "Excel"},
-                            {"{\"schema\": \"1.0.1\", \"nodes\": []}", "execution trace"},
-                            {"[[1, 2], [3, 4]]", "memory_timeline"},
-                            {"{\"a\": 1}", "no traceEvents"},
-                            {"[{\"a\": 1}]", "no trace"},
-                            {"{\"traceEvents\": []}", "nothing was recorded"},
-                            {"hello\\n", "found no trace"},
-                            {"log line\\n{\"traceEvents\": []}", "text before the trace"}};
+  const char *cases[][2] = {
+      {"", "empty"},
+      {"\\xfd7zXZ\\0", "cut short before any data"},
+      {"BZh91AY", "bzcat"},
+      {"version https://git-lfs.github.com/spec/v1\\n", "git lfs pull"},
+      {"\\x80\\x02}q", "pickle"},
+      {"{\\0\"\\0a\\0\"\\0", "UTF-16LE"},
+      {"\\n\\x05\\x01\\x02\\x03\\x10", "protobuf"},
+      {"NVIDIA Tegra Profiler Report", "Nsight"},
+      {"\\xd0\\xcf\\x11\\xe0", "Excel"},
+      {"{\"schema\": \"1.0.1\", \"nodes\": []}", "execution trace"},
+      {"[[1, 2], [3, 4]]", "memory_timeline"},
+      {"{\"a\": 1}", "no traceEvents"},
+      {"[{\"a\": 1}]", "no trace"},
+      {"{\"traceEvents\": []}", "nothing was recorded"},
+      {"Name,Calls,TotalDurationNs,AverageNs\\ngemm,2,10,5\\n", "rocprofv3's sums"},
+      {"Node_Id,Logical_Node_Id,Agent_Type\\n0,0,CPU\\n", "list of agents"},
+      {"Total Time (ns),Instances,Avg (ns),Name\\n10,2,5,gemm\\n", "sums of nsys stats"},
+      {"hello\\n", "found no trace"},
+      {"log line\\n{\"traceEvents\": []}", "text before the trace"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++)
     expect_text(REFUSES(cases[i][1], "printf '%s' | tracecsv", cases[i][0]), "");
 }

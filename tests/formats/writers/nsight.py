@@ -22,6 +22,7 @@ COLUMNS = {
     ALLOCATIONS: "start globalPid deviceId address bytes memKind memoryOperationType correlationId",
     "META_DATA_CAPTURE": "name value",
     "TARGET_INFO_GPU": "id name totalMemory smCount",
+    "TARGET_INFO_CUDA_DEVICE": "gpuId cudaId pid",
 }
 COPY_KINDS = {"HtoD": 1, "DtoH": 2, "DtoD": 8}
 MEMORY_KINDS = ["Pageable", "Pinned", "Device"]
