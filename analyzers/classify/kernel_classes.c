@@ -78,7 +78,7 @@ static const Rule RULES[] = {
     {CLASS_ATTENTION, .anywhere = PRODUCTS, .op = "^aten*attentionforward ^aten*attentionbackward"},
     {CLASS_GEMM,
      .function = "*gemm *gemv *matmul nvjet cijk cublas rocblas *xmma splitk mm. bmm. addmm marlin machete "
-                 "fusedmoekernel fmoe wvsplitk llmm syrk trsm mulmat"},
+                 "fusedmoekernel fmoe wvsplitk llmm syrk trsm mulmat linearforward linearbackward"},
 
     {CLASS_OPTIMIZER, .function = "adam sgd adagrad rmsprop adafactor lamb. lion. optimizer ampupdatescale"},
     {CLASS_EMBEDDING, .function = "embedding indexselect vectorizedgather computegradweight sumandscatter "

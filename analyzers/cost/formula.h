@@ -18,22 +18,27 @@ typedef struct {
 
 typedef OpCost CostFunction(const Inputs *in);
 
+#define INPUT_BIT(input) (1U << (input))
+
 // In a position, 0 is none.
 struct Formula {
   const char *names; // each between spaces; "aten::" is left out
   CostFunction *cost;
   size_t first;      // the main operand, which a bias or a gradient may come before
   size_t operands;   // if not 0, the tensors after this many are written (out=), and not read
-  double flops_each; // for each element; of attention, for each FLOP of the forward pass
+  double flops_each; // for each element; of attention and RNNs, for each FLOP of the forward pass
   size_t out_dtype;
-  size_t offsets;                       // of a grouped product
-  size_t transposed;                    // of a convolution
-  size_t causal, window, packed_starts; // of attention
+  size_t offsets;    // of a grouped product
+  size_t transposed; // of a convolution
+  // Of attention. The keys' starts and longest length follow the queries', and the right window the left.
+  size_t causal, window, packed_starts, longest;
+  unsigned obscuring; // INPUT_BITs of those which, if given, choose the keys in ways that a trace cannot show
+  size_t mode, wanted; // of an RNN, and its mask of gradients
 };
 
 CostFunction cost_of_product, cost_of_summed_products, cost_of_grouped_product, cost_of_linear,
     cost_of_linear_backward, cost_of_convolution, cost_of_convolution_backward, cost_of_attention,
-    cost_of_attention_by_position;
+    cost_of_attention_by_position, cost_of_rnn_layer, cost_of_cudnn_rnn, cost_of_miopen_rnn;
 
 // Those that are read, from `first` on.
 size_t operand_count(const Inputs *in);

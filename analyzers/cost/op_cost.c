@@ -66,13 +66,33 @@ static const Formula FORMULAS[] = {
     {" _scaled_dot_product_fused_attention_overrideable_backward ", cost_of_attention, BACKWARD,
      .causal = 12},
     {" _scaled_dot_product_cudnn_attention_backward ", cost_of_attention, BACKWARD, .causal = 13},
-    {" _flash_attention_forward ", cost_of_attention_by_position, FORWARD, .packed_starts = 3, .causal = 8,
-     .window = 11},
-    {" _flash_attention_backward ", cost_of_attention_by_position, BACKWARD, .packed_starts = 5, .causal = 10,
-     .window = 14},
+    {" _flash_attention_forward ", cost_of_attention_by_position, FORWARD, .packed_starts = 3, .longest = 5,
+     .causal = 8, .window = 11, .obscuring = INPUT_BIT(13) | INPUT_BIT(15)},
+    {" _flash_attention_backward ", cost_of_attention_by_position, BACKWARD, .packed_starts = 5, .longest = 7,
+     .causal = 10, .window = 14},
     {" flash_attn::_flash_attn_forward ", cost_of_attention_by_position, FORWARD, .causal = 5, .window = 6},
     {" flash_attn::_flash_attn_backward ", cost_of_attention_by_position, BACKWARD, .operands = 5,
      .causal = 10, .window = 11},
+
+    {" flash_attn::_flash_attn_varlen_forward ", cost_of_attention_by_position, FORWARD, .packed_starts = 3,
+     .longest = 5, .causal = 9, .window = 10, .obscuring = INPUT_BIT(15) | INPUT_BIT(16) | INPUT_BIT(17)},
+    {" flash_attn::_flash_attn_varlen_backward ", cost_of_attention_by_position, BACKWARD, .operands = 5,
+     .packed_starts = 8, .longest = 10, .causal = 14, .window = 15},
+    // Keys and values that are appended, a second query, the lengths in use, a cache's pages and rows, and
+    // chunks.
+    {" flash_attn_3::fwd ", cost_of_attention_by_position, FORWARD, .operands = 3, .packed_starts = 7,
+     .longest = 12, .causal = 24, .window = 25,
+     .obscuring = INPUT_BIT(3) | INPUT_BIT(5) | INPUT_BIT(10) | INPUT_BIT(11) | INPUT_BIT(14) |
+                  INPUT_BIT(15) | INPUT_BIT(16) | INPUT_BIT(27)},
+    {" flash_attn_3::bwd ", cost_of_attention_by_position, BACKWARD, .operands = 5, .packed_starts = 8,
+     .longest = 12, .causal = 15, .window = 16, .obscuring = INPUT_BIT(10) | INPUT_BIT(11)},
+
+    {" mkldnn_rnn_layer ", cost_of_rnn_layer, .flops_each = 1},
+    {" mkldnn_rnn_layer_backward ", cost_of_rnn_layer, .flops_each = 2},
+    {" _cudnn_rnn ", cost_of_cudnn_rnn, .mode = 6},
+    {" _cudnn_rnn_backward ", cost_of_cudnn_rnn, .mode = 10, .wanted = 21},
+    {" miopen_rnn ", cost_of_miopen_rnn, .mode = 5},
+    {" miopen_rnn_backward ", cost_of_miopen_rnn, .mode = 10, .wanted = 20},
 
     {" _softmax _log_softmax ", like_first_input, .operands = 1, .flops_each = 5},
     {" _softmax_backward_data _log_softmax_backward_data ", like_first_input, .operands = 2, .flops_each = 4},

@@ -117,3 +117,57 @@ Test(costs, a_gpu_is_known_by_its_whole_name) {
   for (size_t i = 0; i < COUNT_OF(names); i++)
     cr_expect(compare_text(peaks_of(names[i][0], 0, 0).gpu, names[i][1]) == 0, "%s", names[i][0]);
 }
+
+#define HALVES "['Half','Half','Half','Half','Half','Half']"
+
+// Two heads of 8 features cost 64 FLOPs a pair, forward.
+Test(costs, flash_attention_3_and_packed_sequences_of_known_length) {
+#define DENSE "[3,10,2,8],[3,10,2,8],[3,10,2,8]"
+#define PACKED "[30,2,8],[30,2,8],[30,2,8]"
+#define FORWARD_3(longest, mask) \
+  "['','','','','','','','','','','',''," longest ",'','','','','','','','','','0.3'," mask "]"
+  const Case cases[] = {
+      {"flash_attn_3::fwd", "[" DENSE "]", HALVES, FORWARD_3("'',''", "'False','-1','-1','0'"), 3 * 100 * 64,
+       4 * 480 * 2},
+      {"flash_attn_3::fwd", "[" DENSE "]", HALVES, FORWARD_3("'',''", "'True','5','0','0'"),
+       3 * (50 - 8) * 64, -1},
+      {"flash_attn_3::fwd", "[" DENSE "]", HALVES, FORWARD_3("'',''", "'False','-1','2','0'"), NAN, -1},
+      {"flash_attn_3::fwd", "[" DENSE "]", HALVES, FORWARD_3("'',''", "'True','-1','-1','4'"), NAN, -1},
+      {"flash_attn_3::fwd", "[" DENSE ",[],[],[],[],[],[],[],[],[3]]", HALVES, FORWARD_3("'',''", "'False'"),
+       NAN, -1},
+      {"flash_attn_3::fwd", "[" PACKED ",[],[],[],[],[4],[4]]", HALVES, FORWARD_3("'10','10'", "'True'"),
+       3 * 50 * 64, -1},
+      {"flash_attn_3::fwd", "[" PACKED ",[],[],[],[],[4],[4]]", HALVES, FORWARD_3("'12','12'", "'True'"), NAN,
+       -1},
+      {"flash_attn_3::bwd", "[[3,10,2,8]," DENSE "]", HALVES,
+       "['','','','','','','','','','','','','','','','0.3','True','-1','-1']", 2.5 * 3 * 50 * 64, -1},
+      {"flash_attn::_flash_attn_varlen_forward", "[" PACKED ",[2],[2]]", HALVES,
+       "['','','','','','64','64','0.','0.3','False']", 900 * 64, -1},
+      {"flash_attn::_flash_attn_varlen_backward", "[[30,2,8]," PACKED ",[],[],[],[],[],[4],[4]]", HALVES,
+       "['','','','','','','','','','','','10','10','0.','0.3','False']", 2.5 * 300 * 64, -1},
+      {"aten::_flash_attention_forward", "[" PACKED ",[4],[4]]", HALVES,
+       "['','','','','','10','10','0.','False']", 300 * 64, -1}};
+  expect_costs(cases, COUNT_OF(cases));
+}
+
+// The weights are those that nn.LSTM(6, 8, 2, bidirectional=True, proj_size=4) and nn.GRU(6, 8, 2) have.
+Test(costs, an_rnn_meets_each_weight_at_each_position) {
+  const double lstm = 1536, gru = 720, positions = 15;
+  const Case cases[] = {
+      {"aten::_cudnn_rnn", "[[5,3,6]]", HALVES,
+       "['','','5','','','','2','8','4','2','False','0.','True','True']", 2 * positions * lstm,
+       2 * (90 + 15 * 8 + lstm)},
+      {"aten::_cudnn_rnn_backward", "[[15,6]]", HALVES,
+       "['','','4','','','','','','','','3','8','0','2','False','0.','True','False','','','','[True, False, "
+       "False, True]']",
+       4 * positions * gru, -1},
+      {"aten::miopen_rnn", "[[5,3,6]]", HALVES, "['','','4','','','3','8','2','False','0.','True','False']",
+       2 * positions * gru, -1},
+      {"aten::miopen_rnn_backward", "[[5,3,6]]", HALVES,
+       "['','','4','','','','','','','','3','8','2','False','0.','True','False','','','','[True, False, "
+       "False, False]']",
+       2 * positions * gru, -1},
+      {"aten::_cudnn_rnn", "[[5,3,6]]", HALVES, "[]", NAN, -1},
+      {"aten::mkldnn_rnn_layer_backward", "[[5,3,6],[32,6],[32,8]]", HALVES, "[]", 4 * positions * 448, -1}};
+  expect_costs(cases, COUNT_OF(cases));
+}
