@@ -84,6 +84,7 @@ void breakdown_merge(Breakdown *into, const Breakdown *from, const RowKey *given
   into->sources += from->sources;
   into->lacking_sources += from->lacking_sources;
   into->cut_tables += from->cut_tables > 0;
+  into->may_be_cut |= from->may_be_cut;
   into->absent_figures |= from->absent_figures;
   into->guessed_totals |= from->guessed_totals;
   into->given_extras |= from->given_extras;

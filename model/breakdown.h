@@ -85,6 +85,7 @@ typedef struct {
   size_t sources;          // the traces and tables that were added up
   size_t lacking_sources;  // traces that do not record what an optional grouping needs
   size_t cut_tables;       // a cut table lacks some of its rows
+  bool may_be_cut;         // a CSV has no shares, which would tell
   unsigned absent_figures; // FIGURE_BITs that a table had no column for, so that sums are unknown
   unsigned given_extras;   // FIGURE_BITs of the extra columns in a timings CSV
   unsigned guessed_totals; // FIGURE_BITs of the self times whose totals a cut table does not state

@@ -1,5 +1,6 @@
 #include "analyzers/compare/matchups.h"
 
+#include "analyzers/compare/join.h"
 #include "analyzers/compare/module_names.h"
 
 static size_t count_types(const RunSets *side) {
@@ -36,12 +37,41 @@ static void match_types(RunSets *before, RunSets *after, Matchups *matchups, Not
   }
 }
 
+// A CSV without shares does not say whether --top or a filter shortened it, but the other side may: a change
+// to the code seldom takes many rows away and brings none, takes most, or leaves a round number of them as it
+// was.
+static void settle_whether_cut(RunSet *side, const RunSet *other, const char *which, Notes *notes) {
+  enum { MANY_ROWS = 5 };
+  if (side->source != FROM_TABLES || side->is_cut || !side->summary->breakdowns.items->may_be_cut)
+    return;
+  View view = view_by_name();
+  Join join;
+  join_sides(&join, &view, side, other);
+  size_t listed = 0, lacking = 0, only_here = 0;
+  vec_each (pair, &join.pairs) {
+    listed += pair->sides[BEFORE].is_listed;
+    lacking += !pair->sides[BEFORE].is_listed && pair->key.kind != KIND_OTHER;
+    only_here += !pair->sides[AFTER].is_listed && pair->key.kind != KIND_OTHER;
+  }
+  join_free(&join);
+  bool is_top_of_both = lacking > 0 && lacking == only_here && listed % MANY_ROWS == 0;
+  if (is_top_of_both || (lacking >= MANY_ROWS && (only_here == 0 || lacking > listed)))
+    run_set_take_as_cut(side);
+  if (lacking > 0)
+    notes_add(notes,
+              "the %s side lacks %zu of the other's rows, and is taken to be %s; a CSV that has the column "
+              "self_cpu_pct shows that itself",
+              which, lacking, side->is_cut ? "shortened" : "whole");
+}
+
 bool match_sides(RunSets *before, RunSets *after, Matchups *matchups, Notes *notes, Error *error) {
   *matchups = (Matchups){0};
   RunSet *first = run_sets_main(before), *second = run_sets_main(after);
   if (first->runs.count == 0 || second->runs.count == 0)
     return fail(error, "the %s side has no step to compare; tracecsv steps lists them",
                 first->runs.count ? "second" : "first");
+  settle_whether_cut(first, second, "first", notes);
+  settle_whether_cut(second, first, "second", notes);
   if (!agree_on_steps(first, second, notes, error))
     return false;
   if (count_types(before) == 1 && count_types(after) == 1) {

@@ -173,6 +173,12 @@ bool run_set_init(RunSet *set, const Summary *summary, RunRules rules, Error *er
   return summary->source == FROM_BASELINE || set->runs.count == 0 || count_ranks(set, rules, error);
 }
 
+void run_set_take_as_cut(RunSet *set) {
+  set->is_cut = true;
+  vec_each (run, &set->runs)
+    run->totals = (TimingTotals){BLANK, BLANK};
+}
+
 void run_set_free(RunSet *set) {
   vec_free(&set->runs);
   vec_free(&set->positions);

@@ -44,6 +44,8 @@ typedef struct {
 
 // The summary needs RECORDS_OF_STEPS, and must outlast the set. Free the set even if this fails.
 bool run_set_init(RunSet *set, const Summary *summary, RunRules rules, Error *error);
+// For a table that turns out to lack rows, so that its totals are unknown.
+void run_set_take_as_cut(RunSet *set);
 void run_set_free(RunSet *set);
 
 // Per step; peaks as they are. NaN if not recorded.

@@ -94,12 +94,22 @@ static bool read_header(Reading *reading) {
   return true;
 }
 
-// A spreadsheet shows a stamp as 3.42331E+14, and saves what it shows.
+// A spreadsheet shows a stamp as 3.42331E+14 or 342,331,487,558,371, and saves what it shows.
+static bool is_reformatted(Slice stamp) {
+  const char *p = stamp.begin;
+  size_t groups = 0;
+  for (; p < stamp.end && *p != 'E' && *p != 'e'; p++)
+    groups += is_digit(*p) && (p == stamp.begin || !is_digit(p[-1]));
+  bool has_exponent = p + 1 < stamp.end && p[1] == '+';
+  return groups > 0 && is_digit(*stamp.begin) && (has_exponent || groups > 2);
+}
+
 static int64_t read_number(Reading *reading, Slice cell, size_t meaning) {
   int64_t number;
-  if (meaning <= END_COLUMN && (slice_find(cell, "E+") || slice_find(cell, "e+")) && !reading->failed)
+  if (meaning <= END_COLUMN && is_reformatted(cell) && !reading->failed)
     reading->failed =
-        !fail(reading->error, "row %ju: the stamp %.*s has been rounded; use the file as rocprofv3 wrote it",
+        !fail(reading->error,
+              "row %ju: the stamp %.*s has been rounded or reformatted; use the file as rocprofv3 wrote it",
               (uintmax_t)reading->row, (int)min_size(slice_length(cell), NUMBER_TEXT_SIZE), cell.begin);
   return decimal_parse(cell.begin, cell.end, 0, &number) ? number : BLANK;
 }
@@ -135,8 +145,10 @@ static void add_row(Reading *reading, bool has_line_end) {
   RocprofRecord record = read_record(reading);
   if (record.start == BLANK && read_header(reading)) // of the next file on a pipe
     return;
+  bool is_total = record.name.begin == record.name.end && record.device == BLANK; // that a person added
   if (filled > reading->header.width || (reading->cell_count < reading->header.width && !has_line_end) ||
-      record.start == BLANK || record.end == BLANK || (record.end < record.start && !has_line_end))
+      is_total || record.start == BLANK || record.end == BLANK ||
+      (record.end < record.start && !has_line_end))
     builder_note(builder, DEFECT_LOST_ROW);
   else
     rocprof_add(&reading->rocprof, &record);

@@ -170,6 +170,7 @@ static char mark_shown(const char *cell, ColumnType type, bool *is_certain) {
 typedef struct {
   const char *cell;
   uint64_t line;
+  bool is_torch_count; // which is whole, unless tracecsv divided it by the steps
 } Sighting;
 
 bool raw_tables_find_decimal_mark(RawTables *raw_tables, Error *error) {
@@ -182,7 +183,8 @@ bool raw_tables_find_decimal_mark(RawTables *raw_tables, Error *error) {
         char mark = mark_shown(raw_table_row(raw_table, row)[column], field.type, &is_certain);
         if (mark && !seen[is_certain][mark == ','].cell)
           seen[is_certain][mark == ','] =
-              (Sighting){raw_table_row(raw_table, row)[column], raw_table->lines.items[row]};
+              (Sighting){raw_table_row(raw_table, row)[column], raw_table->lines.items[row],
+                         field.is_printed && field.type == COLUMN_COUNT};
       }
     }
   }
@@ -193,12 +195,12 @@ bool raw_tables_find_decimal_mark(RawTables *raw_tables, Error *error) {
                 "the decimal mark is a point in '%s' (line %ju) but a comma in '%s' (line %ju); save the "
                 "file with one",
                 point.cell, (uintmax_t)point.line, comma.cell, (uintmax_t)comma.line);
-  if (comma.cell && !is_certain && raw_tables->delimiter == ',')
-    return fail(
-        error,
-        "line %ju: '%s' may have a decimal comma or a thousands separator; save the file with decimal "
-        "points and no separators",
-        (uintmax_t)comma.line, comma.cell);
+  const Sighting only = comma.cell ? comma : point;
+  if (!is_certain && (raw_tables->delimiter == ',' ? comma.cell != NULL : only.is_torch_count))
+    return fail(error,
+                "line %ju: '%s' may have a decimal %s or a thousands separator; save the file with decimal "
+                "points and no separators",
+                (uintmax_t)only.line, only.cell, comma.cell ? "comma" : "point");
   raw_tables->decimal_mark = comma.cell ? ',' : '.';
   return true;
 }

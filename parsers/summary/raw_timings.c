@@ -1,5 +1,6 @@
 #include "parsers/summary/raw_timings.h"
 
+#include "model/trace.h"
 #include "parsers/summary/fields.h"
 #include "parsers/summary/quantity.h"
 #include "parsers/summary/row_kinds.h"
@@ -144,6 +145,22 @@ static double excess(int64_t sum, int64_t total, int64_t rounding) {
   return sum == BLANK || total == BLANK || fabs(gap) <= slack ? 0 : gap;
 }
 
+// Shares are rounded to a hundredth of a percent.
+static bool shares_fall_short(const Reading *reading, Figure share) {
+  int64_t sum = sum_of(reading, share, false);
+  return sum > 0 && sum < 10000 - (int64_t)reading->rows.count / 2 - 1;
+}
+
+// A span's total is the self time of rows that it holds. One that may recur inside itself counts some twice,
+// which a profiler's step never does.
+static bool step_holds_unlisted_rows(const Reading *reading, int64_t self_cpu) {
+  vec_each (row, &reading->rows)
+    if (strcmp(row->key.name, STEP_ROW) == 0 &&
+        excess(self_cpu, row->figures[FIGURE_CPU_TOTAL], reading->rounding[FIGURE_SELF_CPU]) < 0)
+      return true;
+  return false;
+}
+
 // Finds the totals, and whether the rows fall short of them.
 static void check_totals(const Reading *reading, Breakdown *timings) {
   const RawTable *raw_table = reading->raw_table;
@@ -160,14 +177,17 @@ static void check_totals(const Reading *reading, Breakdown *timings) {
   if (raw_table->total_self_cpu != BLANK)
     is_cut |= excess(self_cpu, raw_table->total_self_cpu, reading->rounding[FIGURE_SELF_CPU]) < 0;
   else
-    is_cut |= !reading->raw_tables->delimiter ||
-              (shares > 0 && shares < 10000 - (int64_t)reading->rows.count / 2 - 1);
+    is_cut |=
+        !reading->raw_tables->delimiter || shares_fall_short(reading, FIGURE_SELF_CPU_PCT) ||
+        (shares == BLANK && (step_holds_unlisted_rows(reading, self_cpu) ||
+                             (reading->has_kinds && shares_fall_short(reading, FIGURE_SELF_DEVICE_PCT))));
   if (reading->has_kinds && held != BLANK)
     is_cut |= excess(or_zero(done), held, device_rounding) != 0;
   if (excess(done, raw_table->total_device, device_rounding) > 0)
     defects_note(&reading->raw_tables->defects, DEFECT_DEVICE_ROWS_EXCEED_TOTAL, raw_table->lines.items[0]);
   is_cut |= reading->has_kinds && !has_host_row(reading);
   timings->cut_tables |= is_cut;
+  timings->may_be_cut |= !is_cut && raw_table->total_self_cpu == BLANK && shares == BLANK;
   if (is_cut)
     timings->guessed_totals |= (raw_table->total_self_cpu == BLANK ? FIGURE_BIT(FIGURE_SELF_CPU) : 0) |
                                (raw_table->total_device == BLANK ? FIGURE_BIT(FIGURE_SELF_DEVICE) : 0);

@@ -14,6 +14,8 @@ static const char *const KERNELS[][2] = {
     {"gemm", "triton_tem_fused_addmm_gelu_3"},
     {"gemm", "_w8a8_block_fp8_matmul"},
     {"gemm", "fused_moe_kernel"},
+    {"gemm", "void (anonymous namespace)::linear_backward_kernel<float>(float const*)"},
+    {"elementwise", "void at::native::upsample_bilinear2d_backward_out_frame<float, float>(int)"},
     {"convolution",
      "void at::native::(anonymous namespace)::conv_depthwise2d_forward_kernel<3, float, int>(float)"},
     {"convolution",
@@ -108,7 +110,10 @@ Test(classes, the_users_rules_come_first_however_the_file_is_saved) {
       "^swap_,communication\nsplitK.{1,9}_kernel,epilogue\n",
       BYTE_ORDER_MARK
       "Our kernels;\r\nRegex;Class\r\n;\r\n^swap_;Communication\r\nsplitK.{1,9}_kernel;epilogue\r\n",
-      "# ours\n^swap_\tcommunication\n\n\"splitK.{1,9}_kernel\", epilogue"};
+      "# ours\n^swap_\tcommunication\n\n\"splitK.{1,9}_kernel\", epilogue",
+      "class,regex\ncommunication,^swap_\nepilogue,\"splitK.{1,9}_kernel\"\n",
+      "owner\tkernel\tclass\tnote\n\t^swap_\tcommunication\tours, for "
+      "now\nme\tsplitK.{1,9}_kernel\tepilogue\n"};
   write_trace("a.json", "nvjet_tst_128x256", 500);
   for (size_t i = 0; i < COUNT_OF(files); i++) {
     write_file("classes.csv", files[i]);
@@ -125,6 +130,8 @@ Test(classes, a_bad_rule_is_refused_with_its_line) {
   write_file("regex.csv", "a,gemm\n\n(b,gemm\n");
   REFUSES("line 2", "tracecsv kernels a.json --classes lone.csv");
   REFUSES("line 3", "tracecsv kernels a.json --classes regex.csv");
+  write_file("wide.csv", "class,regex\ngemm,a{1,2}\n");
+  REFUSES("needs quotes", "tracecsv kernels a.json --classes wide.csv");
   REFUSES("missing.csv", "tracecsv kernels a.json --classes missing.csv");
 }
 

@@ -79,6 +79,10 @@ class Rocprof(Case):
         )
         self.write("b.csv", "Kernel_Name,Start_Timestamp,End_Timestamp\na,3.42331E+14,3.42331E+14\n")
         self.shell("tracecsv b.csv", 2, "has been rounded")
+        self.write("b.csv", "Kernel_Name;Start_Timestamp;End_Timestamp\na;1.000.100;1.000.200\n")
+        self.shell("tracecsv b.csv", 2, "reformatted")
+        self.write("b.csv", "Kernel_Name,Start_Timestamp,End_Timestamp\na,1000,3000\n,1000,3000\n")
+        self.expect("tracecsv b.csv --kind kernel", "name | calls", ["a | 1"], 3, "lost table rows")
 
     def test_counters_are_no_trace(self):
         self.save(one_step())

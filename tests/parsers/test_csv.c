@@ -81,3 +81,28 @@ Test(formats, stored_files_of_version_1_still_open) {
               OUTPUT("%s $DATA/formats/timings-1.csv", without_short_names));
   expect_code(run("tracecsv gate $DATA/formats/baseline-1.csv $DATA/runs/slow_loader"), 1, "load batch");
 }
+
+Test(csv, a_count_of_calls_that_may_be_grouped_is_refused) {
+  write_file("point.csv", "Name;Self CPU;# of Calls\naten::mm;1.5ms;1.050\n");
+  write_file("comma.csv", "Name\tSelf CPU\t# of Calls\naten::mm\t1.5ms\t1,050\n");
+  REFUSES("thousands separator", "tracecsv point.csv");
+  REFUSES("thousands separator", "tracecsv comma.csv");
+}
+
+Test(csv, one_without_shares_is_still_known_to_be_shortened) {
+  const char *choices[][2] = {
+      {"name,self_cpu_us --top 10", "name,self_cpu_us"},
+      {"name,calls,self_cpu_us --kind op", "all"},
+      {"name,self_cpu_us --top 10", "name,self_cpu_us --top 10 --sort calls"},
+      {"name,self_cpu_us,cpu_total_us --top 7", "name,self_cpu_us,cpu_total_us --top 8"}};
+  for (size_t i = 0; i < COUNT_OF(choices); i++) {
+    OUTPUT(
+        "tracecsv $DATA/real/lenet --columns %s -o a.csv && tracecsv $DATA/real/lenet --columns %s -o b.csv",
+        choices[i][0], choices[i][1]);
+    cr_expect_null(strstr(expect_code(run("tracecsv diff a.csv b.csv"), 0, "None of them changed"), "added"));
+    REFUSES("shortened", "tracecsv gate a.csv b.csv --checks time");
+  }
+  write_file("a.csv", "name,self_cpu_us\nx,1\ny,2\n");
+  write_file("b.csv", "name,self_cpu_us\nx,1\n");
+  expect_holds(expect_code(run("tracecsv diff a.csv b.csv"), 0, "taken to be whole"), "removed");
+}
