@@ -92,7 +92,7 @@ Test(csv, a_count_of_calls_that_may_be_grouped_is_refused) {
 Test(csv, one_without_shares_is_still_known_to_be_shortened) {
   const char *choices[][2] = {
       {"name,self_cpu_us --top 10", "name,self_cpu_us"},
-      {"name,calls,self_cpu_us --kind op", "all"},
+      {"name,calls,self_cpu_us --kind op", "name,calls,self_cpu_us"},
       {"name,self_cpu_us --top 10", "name,self_cpu_us --top 10 --sort calls"},
       {"name,self_cpu_us,cpu_total_us --top 7", "name,self_cpu_us,cpu_total_us --top 8"}};
   for (size_t i = 0; i < COUNT_OF(choices); i++) {
