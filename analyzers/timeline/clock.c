@@ -3,23 +3,21 @@
 // shift fits.
 #include "analyzers/timeline/clock.h"
 
-#include "analyzers/timeline/deadlines.h"
+#include "analyzers/timeline/awaiting_syncs.h"
 #include "analyzers/timeline/devices.h"
 #include "analyzers/timeline/launches.h"
 #include "model/event_order.h"
 
-enum {
-  HARMLESS_SKEW = 1000000,  // microseconds of skew are normal, and change no answer
-  LONGEST_QUEUE_GAP = 30000 // between two events that were both waiting to run
-};
+// Microseconds of skew are normal, and change no answer.
+enum { HARMLESS_SKEW = 1000000 };
 
 typedef struct {
   const Trace *trace;
   const uint32_t *launch;
-  int64_t *deadline;
-  int64_t horizon;     // no queue delays work beyond this
-  int64_t *shift;      // by row of `Trace.device`
-  int64_t *last_start; // by stream: of the work that was launched last
+  uint32_t *sync;
+  int64_t horizon;       // no queue delays work beyond this
+  int64_t *shift;        // by row of `Trace.device`; BLANK until its stretch has ended
+  uint32_t *last_kernel; // by stream, or NONE
   ClockCheck check;
 } Clocks;
 
@@ -27,8 +25,7 @@ typedef struct {
 typedef struct {
   size_t first;
   int64_t least, most; // the bounds of its shift
-  bool passes_horizon;
-  bool was_idle; // so some work began right at its launch, and `least` is all but exact
+  bool most_is_exact;  // its sync blocked, and so ended with the work
 } Stretch;
 
 static const Range NO_EXTENT = {INT64_MAX, INT64_MIN};
@@ -46,19 +43,46 @@ static int64_t horizon_of(const Trace *trace) {
   return host.last + max_i64(SECOND, DWARFS * min_i64(host.last - host.first, TIME_LIMIT / DWARFS));
 }
 
-// In a sound trace no work is early, and a device seldom idles for long while launched work waits.
-static bool is_suspect(const Trace *trace, const uint32_t *launch) {
-  const Events *device = &trace->device;
+// A stream runs its kernels in the order of their launches.
+static bool overtakes(const Clocks *clocks, uint32_t event, uint32_t other) {
+  const Events *host = &clocks->trace->host, *device = &clocks->trace->device;
+  return device->start[other] > device->start[event] &&
+         events_end(device, other) - device->start[event] > HARMLESS_SKEW &&
+         events_end(host, clocks->launch[other]) < host->start[clocks->launch[event]];
+}
+
+static void forget_last_kernels(Clocks *clocks) {
+  for (size_t stream = 0; stream < pool_count(&clocks->trace->threads); stream++)
+    clocks->last_kernel[stream] = NONE;
+}
+
+// Returns the kernel that was noted before it on its stream, or NONE; which is also what a copy gets.
+static uint32_t note_kernel(Clocks *clocks, uint32_t event) {
+  const Events *device = &clocks->trace->device;
+  if (device->kind[event] != KIND_KERNEL)
+    return NONE;
+  uint32_t before = clocks->last_kernel[device->thread[event]];
+  clocks->last_kernel[device->thread[event]] = event;
+  return before;
+}
+
+// In a sound trace no work is early or out of turn, and a device seldom idles for long while launched work
+// waits.
+static bool is_suspect(Clocks *clocks) {
+  const Events *host = &clocks->trace->host, *device = &clocks->trace->device;
   Vec(int64_t) busy_until = {0};
   bool is_odd = false;
-  for (size_t event = 0; event < device->count && !is_odd; event++) {
-    if (launch[event] == NONE)
+  forget_last_kernels(clocks);
+  for (uint32_t event = 0; event < device->count && !is_odd; event++) {
+    if (clocks->launch[event] == NONE)
       continue;
-    uint32_t pid = trace_thread(trace, device->thread[event]).pid;
+    uint32_t pid = trace_thread(clocks->trace, device->thread[event]).pid,
+             before = note_kernel(clocks, event);
     vec_extend(&busy_until, pid + 1, -TIME_LIMIT);
-    int64_t start = device->start[event], launched = trace->host.start[launch[event]];
-    is_odd =
-        launched - start > HARMLESS_SKEW || start - max_i64(launched, busy_until.items[pid]) > HARMLESS_SKEW;
+    int64_t start = device->start[event], launched = host->start[clocks->launch[event]];
+    is_odd = launched - start > HARMLESS_SKEW ||
+             start - max_i64(launched, busy_until.items[pid]) > HARMLESS_SKEW ||
+             (before != NONE && launched < host->start[clocks->launch[before]]);
     busy_until.items[pid] = max_i64(busy_until.items[pid], events_end(device, event));
   }
   vec_free(&busy_until);
@@ -66,38 +90,35 @@ static bool is_suspect(const Trace *trace, const uint32_t *launch) {
 }
 
 static Stretch stretch_from(size_t first) {
-  return (Stretch){first, -2 * TIME_LIMIT, 2 * TIME_LIMIT, false, false};
+  return (Stretch){first, -2 * TIME_LIMIT, 2 * TIME_LIMIT, false};
 }
 
-// `idle` is how long the device had nothing to do before it.
-static Stretch stretch_of_event(const Clocks *clocks, uint32_t event, size_t position, int64_t idle) {
-  const Events *device = &clocks->trace->device;
-  Stretch own = stretch_from(position);
-  own.least = clocks->trace->host.start[clocks->launch[event]] - device->start[event];
-  own.was_idle = position > 0 && idle > LONGEST_QUEUE_GAP;
-  own.passes_horizon = device->start[event] > clocks->horizon;
-  own.most = clocks->horizon - device->start[event];
-  int64_t deadline = clocks->deadline[event];
-  // Where no shift could meet the deadline, the fault is in the duration.
-  if (deadline != INT64_MAX && deadline - events_end(device, event) >= own.least - HARMLESS_SKEW)
-    own.most = deadline - events_end(device, event);
+static Stretch stretch_of_event(const Clocks *clocks, uint32_t event, size_t position) {
+  enum { BLOCKED = 200000 };
+  const Events *host = &clocks->trace->host, *device = &clocks->trace->device;
+  Stretch own = {position, host->start[clocks->launch[event]] - device->start[event],
+                 clocks->horizon - device->start[event], false};
+  uint32_t sync = clocks->sync[event];
+  // Where no shift could fit the work in before the sync's end, the fault is in its duration.
+  if (sync != NONE && events_end(host, sync) - events_end(device, event) >= own.least - HARMLESS_SKEW) {
+    own.most = events_end(host, sync) - events_end(device, event);
+    own.most_is_exact = host->duration[sync] > BLOCKED;
+  }
   return own;
 }
 
 static void extend(Stretch *stretch, const Stretch *by) {
   stretch->least = max_i64(stretch->least, by->least);
+  stretch->most_is_exact = by->most < stretch->most ? by->most_is_exact : stretch->most_is_exact;
   stretch->most = min_i64(stretch->most, by->most);
-  stretch->passes_horizon |= by->passes_horizon;
-  stretch->was_idle |= by->was_idle;
 }
 
+// A device that is ever idle starts some work right at its launch. One that never is makes the host wait.
 static int64_t shift_of(const Stretch *stretch) {
-  if (stretch->least > HARMLESS_SKEW)
-    return stretch->least;
-  if (stretch->most >= -HARMLESS_SKEW)
+  if (stretch->least <= HARMLESS_SKEW && stretch->most >= -HARMLESS_SKEW)
     return 0;
-  return stretch->was_idle || stretch->passes_horizon ? stretch->least
-                                                      : max_i64(stretch->least, stretch->most);
+  return stretch->most_is_exact && stretch->most - HARMLESS_SKEW > stretch->least ? stretch->most
+                                                                                  : stretch->least;
 }
 
 // Goes through one device's launched work.
@@ -130,23 +151,27 @@ static void end_stretch(Walk *walk, const Stretch *stretch, size_t end) {
 
 static void add_event(Walk *walk, size_t position) {
   const Events *device = &walk->clocks->trace->device;
-  uint32_t event = walk->events[position];
-  int64_t start = device->start[event], idle = start - walk->busy_until, shift = shift_of(&walk->whole),
-          *last_start = &walk->clocks->last_start[device->thread[event]];
-  Stretch own = stretch_of_event(walk->clocks, event, position, idle);
-  int64_t wait = position > 0 ? min_i64(idle, shift - own.least) : 0;
+  uint32_t event = walk->events[position], ahead = note_kernel(walk->clocks, event);
+  Stretch own = stretch_of_event(walk->clocks, event, position);
+  int64_t start = device->start[event], shift = shift_of(&walk->whole),
+          wait = position > 0 ? min_i64(start - walk->busy_until, shift - own.least) : 0;
+  // After a jump, it must still follow the kernel ahead of it.
+  bool has_one_ahead = ahead != NONE && walk->clocks->shift[ahead] == BLANK;
+  Stretch after_jump = stretch_from(position);
+  if (has_one_ahead)
+    after_jump.least = min_i64(own.most, events_end(device, ahead) - start + shift);
   if (wait > walk->wait) {
     walk->before_wait = walk->whole;
-    walk->since_wait = stretch_from(position);
+    walk->since_wait = after_jump;
     walk->wait = wait;
   }
-  bool jumps_back = position > 0 && own.least - HARMLESS_SKEW > shift &&
-                    (own.least - HARMLESS_SKEW > walk->whole.most || *last_start - start > HARMLESS_SKEW);
-  bool is_right_again = shift > HARMLESS_SKEW && own.least <= HARMLESS_SKEW && wait > shift / 2;
+  bool is_out_of_turn = has_one_ahead && overtakes(walk->clocks, event, ahead),
+       is_too_early = own.least - HARMLESS_SKEW > max_i64(shift, walk->whole.most),
+       is_right_again = shift > HARMLESS_SKEW && own.least <= HARMLESS_SKEW && wait > shift / 2;
   int64_t overrun = walk->whole.least - own.most;
-  if (jumps_back || is_right_again) {
+  if (is_out_of_turn || is_too_early || is_right_again) {
     end_stretch(walk, &walk->whole, position);
-    begin_stretch(walk, stretch_from(position));
+    begin_stretch(walk, after_jump);
     walk->busy_until = start;
   } else if (overrun > HARMLESS_SKEW && walk->wait > max_i64(overrun - HARMLESS_SKEW, HARMLESS_SKEW)) {
     end_stretch(walk, &walk->before_wait, walk->since_wait.first);
@@ -157,7 +182,6 @@ static void add_event(Walk *walk, size_t position) {
   extend(&walk->whole, &own);
   extend(&walk->since_wait, &own);
   walk->busy_until = max_i64(walk->busy_until, events_end(device, event));
-  *last_start = start;
 }
 
 static inline bool is_launched_earlier(const void *context, uint32_t a, uint32_t b) {
@@ -165,30 +189,37 @@ static inline bool is_launched_earlier(const void *context, uint32_t a, uint32_t
   return clocks->trace->host.start[clocks->launch[a]] < clocks->trace->host.start[clocks->launch[b]];
 }
 
-// Work with no launch goes with the launched work that is stamped before it, or else with the first.
-static void shift_unlaunched(Clocks *clocks, const Rows *rows, int64_t shift) {
+// Work with no launch goes with the launched work that is stamped nearest to it. `launched` is in order of
+// stamps.
+static void shift_unlaunched(Clocks *clocks, const Rows *rows, const Rows *launched) {
+  const int64_t *start = clocks->trace->device.start;
+  const uint32_t *near = launched->items;
   vec_each (event, rows) {
+    while (near < &vec_last(launched) &&
+           llabs(start[near[1]] - start[*event]) <= llabs(start[*near] - start[*event]))
+      near++;
     if (clocks->launch[*event] == NONE)
-      clocks->shift[*event] = shift;
-    shift = clocks->shift[*event];
+      clocks->shift[*event] = clocks->shift[*near];
   }
 }
 
 static void find_shifts(Clocks *clocks, const Rows *rows) {
   Rows launched = {0};
-  vec_each (event, rows)
+  vec_each (event, rows) {
+    clocks->shift[*event] = clocks->launch[*event] == NONE ? 0 : BLANK;
     if (clocks->launch[*event] != NONE)
       vec_push(&launched, *event);
+  }
   if (!launched.items)
     return;
-  uint32_t first_stamped = launched.items[0];
   sort_rows(launched.items, launched.count, is_launched_earlier, clocks);
   Walk walk = {clocks, launched.items, .busy_until = -TIME_LIMIT};
   begin_stretch(&walk, stretch_from(0));
   for (size_t position = 0; position < launched.count; position++)
     add_event(&walk, position);
   end_stretch(&walk, &walk.whole, launched.count);
-  shift_unlaunched(clocks, rows, clocks->shift[first_stamped]);
+  sort_rows_by(launched.items, launched.count, clocks->trace->device.start);
+  shift_unlaunched(clocks, rows, &launched);
   vec_free(&launched);
 }
 
@@ -203,28 +234,27 @@ static void move_work(Trace *trace, const int64_t *shift, unsigned threads) {
   trace->end = extent.last;
 }
 
-ClockCheck timeline_correct_clocks(Timeline *timeline) {
+static void correct(Clocks *clocks, Timeline *timeline) {
   Trace *trace = timeline->trace;
-  const uint32_t *launch = timeline_launches(timeline)->launch;
-  if (!is_suspect(trace, launch))
-    return (ClockCheck){0};
-  Clocks clocks = {trace,
-                   launch,
-                   find_deadlines(timeline),
-                   horizon_of(trace),
-                   NEW_ZEROED(int64_t, trace->device.count),
-                   NEW_ARRAY(int64_t, pool_count(&trace->threads)),
-                   {0}};
-  for (size_t stream = 0; stream < pool_count(&trace->threads); stream++)
-    clocks.last_start[stream] = -TIME_LIMIT;
+  clocks->sync = find_awaiting_syncs(timeline);
+  clocks->horizon = horizon_of(trace);
+  clocks->shift = NEW_ARRAY(int64_t, trace->device.count);
+  forget_last_kernels(clocks);
   DeviceRows devices = rows_of_each_device(trace, NULL);
   vec_each (rows, &devices)
-    find_shifts(&clocks, rows);
-  if (clocks.check.shift)
-    move_work(trace, clocks.shift, timeline->threads);
+    find_shifts(clocks, rows);
+  if (clocks->check.shift)
+    move_work(trace, clocks->shift, timeline->threads);
   device_rows_free(&devices);
-  free(clocks.deadline);
-  free(clocks.shift);
-  free(clocks.last_start);
+  free(clocks->sync);
+  free(clocks->shift);
+}
+
+ClockCheck timeline_correct_clocks(Timeline *timeline) {
+  Clocks clocks = {timeline->trace, timeline_launches(timeline)->launch,
+                   .last_kernel = NEW_ARRAY(uint32_t, pool_count(&timeline->trace->threads))};
+  if (is_suspect(&clocks))
+    correct(&clocks, timeline);
+  free(clocks.last_kernel);
   return clocks.check;
 }

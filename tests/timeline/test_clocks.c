@@ -88,6 +88,29 @@ Test(clock, drift_is_followed_and_does_not_stop_the_gate) {
   }
 }
 
+// The host is far ahead throughout, behind work from before the recording, and waits only at the end.
+static void write_queue(const char *file, double offset, double jump) {
+  begin_trace("");
+  add_span("kernel", "gemm", 7, 1e7 + offset, 29950, "");
+  for (int i = 0; i < 6; i++) {
+    add_span("user_annotation", text_of("ProfilerStep#%d", i), 1, 1e7 + 100 * i, 100, "");
+    add_kernel("gemm", 1e7 + 100 * i + 10, 7, 1e7 + 30000 + 10000 * i + offset + (i >= 3) * jump, 10000, "");
+  }
+  add_span("cuda_runtime", "cudaDeviceSynchronize", 1, 1e7 + 1000, 89000, "");
+  end_trace(file);
+}
+
+Test(clock, a_device_that_is_never_idle_is_set_by_the_sync) {
+  write_queue("right.json", 0, 0);
+  const double offsets_and_jumps[][2] = {{-5e6, 0}, {3.6e9, 0},  {20000, 0},
+                                         {0, -5e6}, {0, -15000}, {0, 3.6e9}};
+  for (size_t i = 0; i < COUNT_OF(offsets_and_jumps); i++) {
+    write_queue("t.json", offsets_and_jumps[i][0], offsets_and_jumps[i][1]);
+    expect_text(expect_code(run("tracecsv events <t.json"), 0, i < 3 ? "clock was off" : "clock jumped"),
+                OUTPUT("tracecsv events <right.json"));
+  }
+}
+
 Test(clock, a_copy_that_was_waited_for_shows_that_one_of_two_devices_is_late) {
   begin_trace("");
   add_kernel("gemm", 10, 7, 10, 100, "");

@@ -1,4 +1,4 @@
-#include "analyzers/timeline/deadlines.h"
+#include "analyzers/timeline/awaiting_syncs.h"
 
 #include "analyzers/classify/runtime_calls.h"
 #include "analyzers/timeline/launches.h"
@@ -52,13 +52,13 @@ static bool share_process(const Trace *trace, uint32_t a, uint32_t b) {
   return trace_thread(trace, trace->host.thread[a]).pid == trace_thread(trace, trace->host.thread[b]).pid;
 }
 
-int64_t *find_deadlines(Timeline *timeline) {
+uint32_t *find_awaiting_syncs(Timeline *timeline) {
   const Trace *trace = timeline->trace;
   const Events *host = &trace->host, *device = &trace->device;
   const uint32_t *launches = timeline_launches(timeline)->launch;
   bool *awaits_stream = names_where(trace, call_awaits_stream);
   Rows syncs = syncs_of_all_work(trace);
-  int64_t *deadlines = NEW_ARRAY(int64_t, device->count);
+  uint32_t *awaiting = NEW_ARRAY(uint32_t, device->count);
   for (size_t event = 0, next = 0; event < device->count; event++) {
     uint32_t launch = launches[event], sync = NONE;
     if (launch != NONE && device->kind[event] == KIND_MEMCPY)
@@ -69,9 +69,9 @@ int64_t *find_deadlines(Timeline *timeline) {
       if (next < syncs.count && share_process(trace, launch, syncs.items[next]))
         sync = syncs.items[next];
     }
-    deadlines[event] = sync == NONE ? INT64_MAX : events_end(host, sync);
+    awaiting[event] = sync;
   }
   vec_free(&syncs);
   free(awaits_stream);
-  return deadlines;
+  return awaiting;
 }
