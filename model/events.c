@@ -31,6 +31,12 @@ static size_t list_columns(Events *events, ColumnRef columns[MAX_COLUMNS]) {
   return count;
 }
 
+Range events_extent(const Events *events, Range extent) {
+  for (size_t row = 0; row < events->count; row++)
+    extent = extent_with(extent, events, row);
+  return extent;
+}
+
 void events_grow(Events *events) {
   ColumnRef columns[MAX_COLUMNS];
   events->capacity = max_size(events->capacity < MANY_ROWS ? FIRST_ROWS : HUGE_ROWS, events->capacity * 2);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/number.h"
+#include "base/range.h"
 
 // Stamps and durations stay below this, so that their sums and differences fit in 64 bits.
 #define TIME_LIMIT ((int64_t)1 << 61)
@@ -83,6 +84,20 @@ typedef struct {
 
 static inline int64_t events_end(const Events *events, size_t row) {
   return events->start[row] + events->duration[row];
+}
+
+#define NO_EXTENT ((Range){INT64_MAX, INT64_MIN})
+
+// Widens a stretch of time to hold a row, or all of them.
+static inline Range extent_with(Range extent, const Events *events, size_t row) {
+  return (Range){min_i64(extent.first, events->start[row]), max_i64(extent.last, events_end(events, row))};
+}
+
+Range events_extent(const Events *events, Range extent);
+
+// The caller sorts the table again.
+static inline void events_move(Events *events, size_t row, int64_t shift) {
+  events->start[row] = max_i64(1 - TIME_LIMIT, min_i64(events->start[row] + shift, TIME_LIMIT - 1));
 }
 
 static inline int64_t events_arg(const Events *events, Arg arg, size_t row) {

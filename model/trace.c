@@ -17,6 +17,13 @@ void trace_init(Trace *trace) {
   pool_intern_text(&trace->strings, "");
 }
 
+void trace_measure_again(Trace *trace) {
+  Range extent =
+      events_extent(&trace->host, events_extent(&trace->device, events_extent(&trace->other, NO_EXTENT)));
+  trace->start = extent.first;
+  trace->end = extent.last;
+}
+
 void trace_free(Trace *trace) {
   for (size_t i = 0; i < TRACE_TABLE_COUNT; i++)
     events_free(&trace->tables[i]);

@@ -91,6 +91,8 @@ typedef struct {
 
 void trace_init(Trace *trace);
 void trace_free(Trace *trace);
+// Finds `start` and `end` anew, after events have moved.
+void trace_measure_again(Trace *trace);
 
 static inline const char *trace_text(const Trace *trace, uint32_t id) {
   return pool_text(&trace->strings, id);

@@ -80,7 +80,7 @@ static bool store_scope(Reduced *reduced, const Timeline *opened, const Scope *s
   options.only_marked_steps &= opened->options->only_marked_steps;
   Timeline timeline;
   timeline_init(&timeline, opened->trace, &options, opened->threads);
-  timeline.clock = opened->clock;
+  timeline.mending = opened->mending;
   timeline.replays = opened->replays;
   CensusEntry entry = {0};
   bool succeeded = census_entry_of_trace(&entry, &timeline, !scope->only_marked_steps, error);

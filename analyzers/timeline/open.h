@@ -1,4 +1,4 @@
-// Readies a trace for interpreting: joins graphs to their captures, and corrects the device's clock.
+// Readies a trace for interpreting: mends its stamps, and joins graphs to their captures.
 #pragma once
 
 #include "analyzers/timeline/timeline.h"

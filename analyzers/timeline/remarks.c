@@ -1,55 +1,27 @@
 #include "analyzers/timeline/remarks.h"
 
+#include "analyzers/timeline/false_stamps.h"
 #include "analyzers/timeline/lost_work.h"
 #include "analyzers/timeline/selection.h"
 #include "analyzers/timeline/steps.h"
 
 static const double MILLISECOND = 1e6;
-enum { LEAST_DURATION = 100000000 }; // that can be absurd
 
-// A stream runs one kernel at a time, and the profiler waits for the device before it stops.
-static bool is_absurd(const Trace *trace, size_t event, int64_t host_end) {
-  enum { DWARFS = 10, MOST_LOOKED_AT = 1000 };
-  const Events *device = &trace->device;
-  int64_t duration = device->duration[event], middle = device->start[event] + duration / 2;
-  if (host_end != INT64_MIN && duration > 10 * (int64_t)LEAST_DURATION &&
-      (events_end(device, event) - host_end) / DWARFS > host_end - trace->start)
-    return true;
-  for (size_t later = event + 1; later < min_size(device->count, event + MOST_LOOKED_AT); later++)
-    if (device->thread[later] == device->thread[event] && device->id[later] != device->id[event] &&
-        device->kind[later] == KIND_KERNEL && device->kind[event] == KIND_KERNEL)
-      return events_end(device, later) < middle;
-  return false;
-}
-
-static int64_t end_of_host(const Trace *trace) {
-  int64_t end = INT64_MIN;
-  for (size_t row = trace->host.count; row-- > 0 && end < trace->end;)
-    end = max_i64(end, events_end(&trace->host, row));
-  return end;
-}
-
-static void remark_on_durations(const Trace *trace, Remarks *remarks) {
-  int64_t host_end = INT64_MIN;
-  for (size_t event = 0; event < trace->device.count; event++) {
-    if (trace->device.duration[event] < LEAST_DURATION)
-      continue;
-    host_end = host_end == INT64_MIN ? end_of_host(trace) : host_end;
-    if (is_absurd(trace, event, host_end)) {
-      notes_add(&remarks->faults,
-                "a kernel's duration cannot be right, so device times are too high; %.80s lasts %.0f ms, "
-                "long after "
-                "the work that follows it",
-                trace_text(trace, trace->device.name[event]),
-                (double)trace->device.duration[event] / MILLISECOND);
-      return;
-    }
-  }
+static void remark_on_runtime_clock(const RuntimeClock *clock, Remarks *remarks) {
+  if (clock->stays_off)
+    notes_add(clock->stays_far_off ? &remarks->faults : &remarks->warnings,
+              "the launches' clock disagrees with the ops', so kernels count for the wrong ops%s",
+              clock->stays_far_off ? " and steps" : "");
+  else if (clock->shift)
+    notes_add(
+        &remarks->warnings,
+        "the launches' clock was off, so they are moved to fit their ops; they were stamped %.3f ms too %s",
+        (double)llabs(clock->shift) / MILLISECOND, clock->shift > 0 ? "early" : "late");
 }
 
 // Work that runs across a jump has a wrong duration. Drift is corrected in steps that are too small to
 // matter.
-static void remark_on_clocks(const ClockCheck *clock, Remarks *remarks) {
+static void remark_on_device_clocks(const DeviceClocks *clock, Remarks *remarks) {
   enum { LARGEST_STEP_OF_DRIFT = 3000000 };
   if (clock->jump > LARGEST_STEP_OF_DRIFT)
     notes_add(
@@ -70,8 +42,12 @@ static void remark_on_device(Timeline *timeline, Remarks *remarks) {
     notes_add(&remarks->warnings,
               "the profiler lost kernels, so device times are too low; %jd of %jd launches have no kernel",
               (intmax_t)count.lost, (intmax_t)count.launches);
-  remark_on_clocks(&timeline->clock, remarks);
-  remark_on_durations(timeline->trace, remarks);
+  const Mending *mending = &timeline->mending;
+  if (mending->repeated_events > 0)
+    notes_add(&remarks->warnings, "the profiler wrote some device work twice, which counts once; %zu event%s",
+              mending->repeated_events, plural(mending->repeated_events));
+  remark_on_runtime_clock(&mending->runtime, remarks);
+  remark_on_device_clocks(&mending->devices, remarks);
 }
 
 static void remark_on_graphs(const Timeline *timeline, Remarks *remarks) {
@@ -121,6 +97,7 @@ static void remark_on_steps(Timeline *timeline, bool needs_steps, Remarks *remar
 
 void timeline_add_remarks(Timeline *timeline, bool needs_steps, Remarks *remarks) {
   remark_on_device(timeline, remarks);
+  describe_false_durations(timeline, &remarks->faults);
   remark_on_graphs(timeline, remarks);
   remark_on_steps(timeline, needs_steps, remarks);
 }

@@ -44,7 +44,19 @@ typedef struct {
 typedef struct {
   int64_t shift; // the largest that was added to a device's stamps
   int64_t jump;  // the most by which a device's shift changed midway
-} ClockCheck;
+} DeviceClocks;
+
+typedef struct {
+  int64_t shift;                 // that was added to the stamps of the runtime's calls
+  bool stays_off, stays_far_off; // since the true shift cannot be told
+} RuntimeClock;
+
+// What was wrong with the trace as it was read.
+typedef struct {
+  size_t repeated_events;
+  RuntimeClock runtime;
+  DeviceClocks devices;
+} Mending;
 
 // What became of the trace's graph launches. Their captured ops are rows of `Trace.host` that take no time.
 typedef struct {
@@ -59,7 +71,7 @@ typedef struct {
   const TimelineOptions *options;
   unsigned threads;
   unsigned step_types; // the STEP_TYPE_BITs that are selected, or 0 for all
-  ClockCheck clock;
+  Mending mending;
   Replays replays;
 
   LazyPart names, nesting, launches, memory_owners, memory_levels, backward, stacks[DIMENSION_COUNT], steps,

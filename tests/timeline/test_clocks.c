@@ -1,6 +1,7 @@
-// Devices whose clocks are off, drift or jump.
+// Clocks that are off, drift or jump.
 #include "tests/support/grid.h"
 #include "tests/support/job.h"
+#include "tests/support/random_trace.h"
 
 enum { STEPS = 8, KERNELS = 4 };
 
@@ -138,16 +139,61 @@ Test(clock, skew_queues_and_waits_for_another_device_are_left_alone) {
   expect_text(run("tracecsv t.json").err, "");
 }
 
-Test(clock, a_stray_stamp_or_an_absurd_duration_stops_the_gate) {
-  const double starts_and_durations[][2] = {{5, 10}, {1e7 + 20, 4e9}};
-  for (size_t fault = 0; fault < 2; fault++) {
-    begin_trace("");
-    add_kernel("gemm", 1e7, 7, starts_and_durations[fault][0], starts_and_durations[fault][1], "");
-    for (int i = 1; i < 5; i++)
-      add_kernel("gemm", 1e7 + 100 * i, 7, 1e7 + 100 * i + 20, 10, "");
-    end_trace("t.json");
-    const char *message = fault ? "duration cannot be right" : "clock jumped";
-    expect_code(run("tracecsv t.json"), 0, message);
-    REFUSES(message, "tracecsv gate t.json t.json");
+Test(clock, a_stray_stamp_stops_the_gate) {
+  begin_trace("");
+  for (int i = 0; i < 5; i++)
+    add_kernel("gemm", 1e7 + 100 * i, 7, i == 0 ? 5 : 1e7 + 100 * i + 20, 10, "");
+  end_trace("t.json");
+  expect_code(run("tracecsv t.json"), 0, "clock jumped");
+  REFUSES("clock jumped", "tracecsv gate t.json t.json");
+}
+
+// Three steps of 40 ops of uneven lengths. The clock of the launches and kernels is off, and gains with each.
+static void write_ops(const char *file, double offset, double gain) {
+  Random random = {7};
+  double now = 1e7;
+  begin_trace("");
+  for (int step = 0; step < 3; step++) {
+    double start = now;
+    for (int i = 0; i < 40; i++, offset += gain) {
+      double length = 8 + (double)random_below(&random, 20),
+             launch = now + 1 + offset + (double)random_below(&random, (uint64_t)length - 7);
+      const char *id = text_of("\"correlation\": %d", 1 + 40 * step + i);
+      add_span("cpu_op", text_of("op%d", i), 1, now, length, "");
+      add_span("cuda_runtime", "cudaLaunchKernel", 1, launch, 6, id);
+      add_span("kernel", "gemm", 7, launch + 7, 1 + i % 5, id);
+      now += length + (double)random_below(&random, 9);
+    }
+    now += 50;
+    add_span("user_annotation", text_of("ProfilerStep#%d", step), 1, start, now - start, "");
   }
+  end_trace(file);
+}
+
+Test(runtime_clock, one_that_is_off_is_corrected) {
+  write_ops("right.json", 0, 0);
+  expect_text(run("tracecsv right.json").err, "");
+  const double offsets[] = {5, -30, 700, -5e6, 3.6e9};
+  for (size_t i = 0; i < COUNT_OF(offsets); i++) {
+    write_ops("t.json", offsets[i], 0);
+    expect_text(expect_code(run("tracecsv t.json"), 0, "launches' clock was off"),
+                OUTPUT("tracecsv right.json"));
+    expect_code(run("tracecsv gate t.json --budget 'compute_us<=100us'"), 1, "120");
+  }
+}
+
+Test(runtime_clock, one_that_no_shift_fits_warns_and_if_far_off_stops_the_gate) {
+  write_ops("t.json", 0, 0.2);
+  expect_code(run("tracecsv gate t.json --budget 'compute_us<=1ms'"), 0, "count for the wrong ops");
+  write_ops("t.json", 5e6, 0.2);
+  REFUSES("wrong ops and steps", "tracecsv gate t.json --budget 'compute_us<=1ms'");
+}
+
+Test(runtime_clock, launches_long_after_the_last_op_are_left_alone) {
+  begin_trace("");
+  add_span("cpu_op", "aten::empty", 1, 10, 5, "");
+  for (int i = 0; i < 20; i++)
+    add_kernel("triton_add", 50000 + 100 * i, 7, 50010 + 100 * i, 10, "");
+  end_trace("t.json");
+  expect_text(run("tracecsv t.json").err, "");
 }

@@ -1,7 +1,7 @@
 // Work cannot start before its launch, nor end after a sync that waited for it, so each event bounds the
 // shift that its stamps need. A device's work is cut, in the order of its launches, into stretches that one
 // shift fits.
-#include "analyzers/timeline/clock.h"
+#include "analyzers/timeline/device_clocks.h"
 
 #include "analyzers/timeline/awaiting_syncs.h"
 #include "analyzers/timeline/devices.h"
@@ -18,7 +18,7 @@ typedef struct {
   int64_t horizon;       // no queue delays work beyond this
   int64_t *shift;        // by row of `Trace.device`; BLANK until its stretch has ended
   uint32_t *last_kernel; // by stream, or NONE
-  ClockCheck check;
+  DeviceClocks check;
 } Clocks;
 
 // A part of a device's work. It begins at the position `first`, and goes on to the next stretch.
@@ -28,18 +28,9 @@ typedef struct {
   bool most_is_exact;  // its sync blocked, and so ended with the work
 } Stretch;
 
-static const Range NO_EXTENT = {INT64_MAX, INT64_MIN};
-
-static Range extent_of(const Events *events, Range extent) {
-  for (size_t row = 0; row < events->count; row++)
-    extent =
-        (Range){min_i64(extent.first, events->start[row]), max_i64(extent.last, events_end(events, row))};
-  return extent;
-}
-
 static int64_t horizon_of(const Trace *trace) {
   enum { DWARFS = 10, SECOND = 1000000000 };
-  Range host = extent_of(&trace->host, NO_EXTENT);
+  Range host = events_extent(&trace->host, NO_EXTENT);
   return host.last + max_i64(SECOND, DWARFS * min_i64(host.last - host.first, TIME_LIMIT / DWARFS));
 }
 
@@ -138,7 +129,7 @@ static void begin_stretch(Walk *walk, Stretch stretch) {
 }
 
 static void end_stretch(Walk *walk, const Stretch *stretch, size_t end) {
-  ClockCheck *check = &walk->clocks->check;
+  DeviceClocks *check = &walk->clocks->check;
   int64_t shift = shift_of(stretch);
   for (size_t i = stretch->first; i < end; i++)
     walk->clocks->shift[walk->events[i]] = shift;
@@ -226,12 +217,9 @@ static void find_shifts(Clocks *clocks, const Rows *rows) {
 static void move_work(Trace *trace, const int64_t *shift, unsigned threads) {
   Events *device = &trace->device;
   for (size_t event = 0; event < device->count; event++)
-    device->start[event] =
-        max_i64(1 - TIME_LIMIT, min_i64(device->start[event] + shift[event], TIME_LIMIT - 1));
+    events_move(device, event, shift[event]);
   events_sort_by_start(device, pool_count(&trace->threads), threads);
-  Range extent = extent_of(&trace->host, extent_of(device, extent_of(&trace->other, NO_EXTENT)));
-  trace->start = extent.first;
-  trace->end = extent.last;
+  trace_measure_again(trace);
 }
 
 static void correct(Clocks *clocks, Timeline *timeline) {
@@ -250,7 +238,7 @@ static void correct(Clocks *clocks, Timeline *timeline) {
   free(clocks->shift);
 }
 
-ClockCheck timeline_correct_clocks(Timeline *timeline) {
+DeviceClocks timeline_correct_device_clocks(Timeline *timeline) {
   Clocks clocks = {timeline->trace, timeline_launches(timeline)->launch,
                    .last_kernel = NEW_ARRAY(uint32_t, pool_count(&timeline->trace->threads))};
   if (is_suspect(&clocks))

@@ -5,4 +5,4 @@
 
 // Moves device work to fit its launches and the syncs that waited for it. After any shift, the rows of
 // `Trace.device` are in a new order, and the timeline's parts are stale.
-ClockCheck timeline_correct_clocks(Timeline *timeline);
+DeviceClocks timeline_correct_device_clocks(Timeline *timeline);
