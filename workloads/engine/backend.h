@@ -83,7 +83,8 @@ struct Backend {
                  ConvGeometry geometry);
   void (*conv2d_backward)(Backend *self, Tensor *grad_x, Tensor *grad_weight, Tensor *grad_bias,
                           const Tensor *grad_y, const Tensor *x, const Tensor *weight, ConvGeometry geometry);
-  // Square windows side by side. `indices` is INT32: where in its plane each window's first maximum is.
+  // Square windows side by side. `indices` is INT32: where in its plane each window's first maximum is,
+  // or its last NaN.
   void (*max_pool)(Backend *self, Tensor *y, Tensor *indices, const Tensor *x, int64_t window);
   void (*max_pool_backward)(Backend *self, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices,
                             int64_t window);

@@ -15,7 +15,7 @@ typedef enum {
   POINT_SUB,
   POINT_MUL,
   POINT_DIV,
-  POINT_IF_POSITIVE, // a where b > 0, else 0
+  POINT_IF_POSITIVE, // 0 where b <= 0, else a
   POINT_COUNT
 } PointOp;
 

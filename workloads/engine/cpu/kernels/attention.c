@@ -150,7 +150,7 @@ static void share_heads(Attention task) {
   task.queries = size_of(query, 2);
   task.keys = size_of(task.args->key, 2);
   task.features = size_of(query, 3);
-  task.blocks = (task.queries + QUERY_BLOCK - 1) / QUERY_BLOCK;
+  task.blocks = divide_up(task.queries, QUERY_BLOCK);
   task.scale = 1 / sqrtf((float)task.features);
   int64_t work = element_count(query) * task.keys / 4, heads = size_of(query, 0) * size_of(query, 1);
   cpu_reserve_scratch(task.backend, min_i64(threads_for(task.backend, work), heads * task.blocks),

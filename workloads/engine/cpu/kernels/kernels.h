@@ -30,6 +30,10 @@ void FOR_THIS_SET(add_pointwise)(Backend *backend), FOR_THIS_SET(add_products)(B
 #define VECTORIZED PRAGMA(omp simd)
 #define VECTORIZED_SUM(...) PRAGMA(omp simd reduction(+ : __VA_ARGS__))
 
+static inline int64_t divide_up(int64_t a, int64_t b) {
+  return (a + b - 1) / b;
+}
+
 static inline float *floats(const Tensor *tensor) {
   return tensor->data;
 }

@@ -15,6 +15,8 @@ typedef int32_t IntLanes __attribute__((vector_size(LANES * sizeof(int32_t))));
 #define EACH_LANE(f) f(0), f(1), f(2), f(3)
 #endif
 
+#define SAME_LANE(i) (i)
+#define HALF_LANE(i) ((i) / 2)
 #define EVEN_LANE(i) (2 * (i))
 #define ODD_LANE(i) (2 * (i) + 1)
 
@@ -31,6 +33,11 @@ static inline Lanes even_lanes(Lanes first, Lanes second) {
 
 static inline Lanes odd_lanes(Lanes first, Lanes second) {
   return __builtin_shufflevector(first, second, EACH_LANE(ODD_LANE));
+}
+
+// Each lane of the first half, twice.
+static inline Lanes doubled_lanes(Lanes lanes) {
+  return __builtin_shufflevector(lanes, lanes, EACH_LANE(HALF_LANE));
 }
 
 // Dealing even and odd lanes apart, once for each bit of a lane's number, swaps rows and columns.

@@ -47,7 +47,7 @@ static void run_instruction(PointOp op, float *out, const float *a, const float 
     VECTORIZED
     for (int64_t i = 0; i < count; i++) {
       float value = a[i];
-      out[i] = b[i] > 0 ? value : 0;
+      out[i] = b[i] <= 0 ? 0 : value;
     }
     return;
   default:
@@ -103,7 +103,7 @@ static void run_tiles(const void *context, Share share) {
 static void pointwise(Backend *backend, const Program *program, const Operand *operands, Tensor *out) {
   Pointwise task = {program, operands, out, pointwise_iteration(operands, program->operand_count, out), 0};
   int64_t row = task.loop.shape.sizes[task.loop.shape.rank - 1];
-  task.tiles_in_row = (row + TILE - 1) / TILE;
+  task.tiles_in_row = divide_up(row, TILE);
   share_out(backend, element_count(out) * 2 * program->count, element_count(out) / row * task.tiles_in_row,
             run_tiles, &task);
 }

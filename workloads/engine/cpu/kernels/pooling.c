@@ -1,89 +1,126 @@
+// Max pooling. The usual 2 by 2 window takes whole vectors, even past a row's end: the rows after it write
+// those places again, so long as they are the same share's.
 #include "workloads/engine/cpu/kernels/lanes.h"
 
 typedef struct {
-  const Tensor *large, *small;
+  float *large, *small; // the input and the output, or their gradients
   int32_t *indices;
-  int64_t window;
+  int64_t window, height, width, rows, columns; // of a large plane; of a small one
 } Pooling;
 
-static inline Lanes choose_lanes(IntLanes mask, Lanes chosen, Lanes other) {
-  return (Lanes)(((IntLanes)chosen & mask) | ((IntLanes)other & ~mask));
+typedef struct {
+  float value;
+  int32_t position;
+} Maximum;
+
+// As in PyTorch, a NaN beats everything.
+static inline Maximum better_of(Maximum best, float value, int32_t position) {
+  bool is_better = (value > best.value) | isunordered(value, value);
+  return (Maximum){is_better ? value : best.value, is_better ? position : best.position};
 }
 
-// The usual 2 by 2 window, for a vector of outputs. `corner` is where in the plane the first window starts.
+// `corner` is where in the plane the first window starts.
 static inline void pool_pairs(float *y, int32_t *indices, const float *plane, int32_t corner, int32_t width) {
-  Lanes best = {0};
-  IntLanes best_at = {0};
-#pragma GCC unroll 4
-  for (int32_t i = 0; i < 4; i++) {
-    const float *row = plane + corner + i / 2 * width;
-    Lanes first = lanes_load(row), second = lanes_load(row + LANES);
-    Lanes value = i % 2 ? odd_lanes(first, second) : even_lanes(first, second);
-    IntLanes is_better = i == 0 ? ~best_at : value > best;
-    best = choose_lanes(is_better, value, best);
-    best_at = (is_better & (i / 2 * width + i % 2)) | (~is_better & best_at);
+  const float *top = plane + corner, *bottom = top + width;
+  VECTORIZED
+  for (int32_t i = 0; i < LANES; i++) {
+    int32_t at = corner + 2 * i;
+    Maximum best = better_of((Maximum){top[2 * i], at}, top[2 * i + 1], at + 1);
+    best = better_of(better_of(best, bottom[2 * i], at + width), bottom[2 * i + 1], at + width + 1);
+    y[i] = best.value;
+    indices[i] = best.position;
   }
-  best_at += (IntLanes){EACH_LANE(EVEN_LANE)} + corner;
-  memcpy(y, &best, sizeof best);
-  memcpy(indices, &best_at, sizeof best_at);
 }
 
-static inline void pool_window(float *y, int32_t *index, const float *plane, int64_t corner, int64_t width,
-                               int64_t window) {
-  int64_t best = corner;
-  for (int64_t row = 0; row < window; row++)
-    for (int64_t at = corner + row * width; at < corner + row * width + window; at++)
-      best = plane[at] > plane[best] ? at : best;
-  *y = plane[best];
-  *index = (int32_t)best;
-}
-
-static void pool_planes(const void *context, Share share) {
-  const Pooling task = *(const Pooling *)context;
-  int64_t width = size_of(task.large, 3), rows = size_of(task.small, 2), columns = size_of(task.small, 3),
-          end = share.end * rows * columns;
-  for (int64_t plane = share.begin, first = plane * rows * columns; plane < share.end; plane++) {
-    const float *in = floats(task.large) + plane * size_of(task.large, 2) * width;
-    for (int64_t row = 0; row < rows; row++, first += columns) {
-      for (int64_t column = 0; column < columns;) {
-        int64_t at = first + column, corner = (row * width + column) * task.window;
-        // Lanes past the row's end are written again by the rows after it, so long as those are this
-        // thread's.
-        bool is_vector = task.window == 2 && at + LANES <= end;
-        if (is_vector)
-          pool_pairs(floats(task.small) + at, task.indices + at, in, (int32_t)corner, (int32_t)width);
-        else
-          pool_window(floats(task.small) + at, task.indices + at, in, corner, width, task.window);
-        column += is_vector ? LANES : 1;
+static void pool_windows(const Pooling *task, int64_t begin, int64_t end) {
+  int64_t width = task->width, window = task->window;
+  for (int64_t at = begin * task->rows * task->columns, plane = begin; plane < end; plane++) {
+    const float *in = task->large + plane * task->height * width;
+    for (int64_t row = 0; row < task->rows; row++) {
+      for (int64_t column = 0; column < task->columns; column++, at++) {
+        int64_t corner = (row * width + column) * window;
+        Maximum best = {in[corner], (int32_t)corner};
+        for (int64_t first = corner; first < corner + window * width; first += width)
+          for (int64_t i = first; i < first + window; i++)
+            best = better_of(best, in[i], (int32_t)i);
+        task->small[at] = best.value;
+        task->indices[at] = best.position;
       }
     }
   }
 }
 
-static void unpool_planes(const void *context, Share share) {
+// The first of the share's planes from which a vector could reach into another share's.
+static int64_t first_near_end(Share share, int64_t plane_size, int64_t row_size) {
+  int64_t overshoot = divide_up(row_size, LANES) * LANES - row_size;
+  return max_i64(share.end - divide_up(overshoot, plane_size), share.begin);
+}
+
+static void pool_planes(const void *context, Share share) {
   const Pooling task = *(const Pooling *)context;
-  int64_t large = size_of(task.large, 2) * size_of(task.large, 3),
-          small = size_of(task.small, 2) * size_of(task.small, 3);
-  const float *grad = floats(task.small);
-  for (int64_t plane = share.begin; plane < share.end; plane++) {
-    float *out = memset(floats(task.large) + plane * large, 0, (size_t)large * sizeof *out);
+  int64_t small = task.rows * task.columns,
+          vectors_end = task.window == 2 ? first_near_end(share, small, task.columns) : share.begin;
+  int32_t width = (int32_t)task.width, columns = (int32_t)task.columns;
+  for (int64_t plane = share.begin; plane < vectors_end; plane++) {
+    const float *in = task.large + plane * task.height * width;
+    for (int32_t at = 0, column = 0, corner = 0; at < small;) {
+      pool_pairs(task.small + plane * small + at + column, task.indices + plane * small + at + column, in,
+                 corner + 2 * column, width);
+      column += LANES;
+      if (column >= columns)
+        column = 0, at += columns, corner += 2 * width;
+    }
+  }
+  pool_windows(&task, vectors_end, share.end);
+}
+
+static void scatter_planes(const Pooling *task, int64_t begin, int64_t end) {
+  int64_t large = task->height * task->width, small = task->rows * task->columns;
+  for (int64_t plane = begin; plane < end; plane++) {
+    float *out = memset(task->large + plane * large, 0, (size_t)large * sizeof *out);
     for (int64_t i = plane * small; i < (plane + 1) * small; i++)
-      out[task.indices[i]] = grad[i];
+      out[task->indices[i]] = task->small[i];
   }
 }
 
-static void share_planes(Backend *backend, Pooling task, Task *run) {
-  share_out(backend, 4 * element_count(task.large), size_of(task.large, 0) * size_of(task.large, 1), run,
-            &task);
+// A vector of a row, from the half as many windows over it. `position` is that of its start in the plane.
+static inline void unpool_pairs(float *grad_x, const float *grad_y, const int32_t *indices,
+                                int32_t position) {
+  IntLanes chosen = (IntLanes)doubled_lanes(lanes_load((const float *)indices));
+  IntLanes grad =
+      (IntLanes)doubled_lanes(lanes_load(grad_y)) & (chosen == (IntLanes){EACH_LANE(SAME_LANE)} + position);
+  memcpy(grad_x, &grad, sizeof grad);
+}
+
+static void unpool_planes(const void *context, Share share) {
+  const Pooling task = *(const Pooling *)context;
+  bool is_paired = task.window == 2 && task.height % 2 == 0 && task.width % 2 == 0;
+  int64_t vectors_end = is_paired ? first_near_end(share, task.height * task.width, task.width) : share.begin;
+  for (int64_t plane = share.begin; plane < vectors_end; plane++) {
+    float *out = task.large + plane * task.height * task.width;
+    for (int64_t row = 0; row < task.height; row++) {
+      int64_t windows = (plane * task.rows + row / 2) * task.columns;
+      for (int64_t at = row * task.width; at < (row + 1) * task.width; at += LANES, windows += LANES / 2)
+        unpool_pairs(out + at, task.small + windows, task.indices + windows, (int32_t)at);
+    }
+  }
+  scatter_planes(&task, vectors_end, share.end);
+}
+
+static void share_planes(Backend *backend, const Tensor *large, const Tensor *small, const Tensor *indices,
+                         int64_t window, Task *run) {
+  Pooling task = {floats(large),     floats(small),     indices->data,     window,
+                  size_of(large, 2), size_of(large, 3), size_of(small, 2), size_of(small, 3)};
+  share_out(backend, 4 * element_count(large), size_of(large, 0) * size_of(large, 1), run, &task);
 }
 
 static void max_pool(Backend *backend, Tensor *y, Tensor *indices, const Tensor *x, int64_t window) {
-  share_planes(backend, (Pooling){x, y, indices->data, window}, pool_planes);
+  share_planes(backend, x, y, indices, window, pool_planes);
 }
 
 static void max_pool_backward(Backend *backend, Tensor *grad_x, const Tensor *grad_y, const Tensor *indices,
                               int64_t window) {
-  share_planes(backend, (Pooling){grad_x, grad_y, indices->data, window}, unpool_planes);
+  share_planes(backend, grad_x, grad_y, indices, window, unpool_planes);
 }
 
 void FOR_THIS_SET(add_pooling)(Backend *backend) {

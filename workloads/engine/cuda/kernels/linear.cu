@@ -5,7 +5,7 @@
 template <typename T> __device__ float grad_at(const LinearGradJob &job, int64_t row, int64_t output) {
   int64_t index = row * job.outputs + output;
   float grad = get<T>(job.grad_y, index);
-  return !job.rectified || get<T>(job.rectified, index) > 0 ? grad : 0;
+  return job.rectified && get<T>(job.rectified, index) <= 0 ? 0 : grad;
 }
 
 // The bias counts as one more weight of each output, whose input is 1.

@@ -22,7 +22,7 @@ __device__ static float apply(int op, float a, float b) {
   case POINT_DIV:
     return a / b;
   case POINT_IF_POSITIVE:
-    return b > 0 ? a : 0;
+    return b <= 0 ? 0 : a;
   default:
     static_assert(POINT_COUNT == 11, "every op but POINT_COPY needs a case");
     return a;
