@@ -7,8 +7,8 @@
 #include "bench/timings.h"
 #include "bench/trace_folder.h"
 #include "cli/messages.h"
+#include "workloads/engine/profiler/clock.h"
 
-#include <time.h>
 #include <unistd.h>
 
 // With no `profile.active`, all steps after the wait and the warm-up are recorded but the last; with no wait
@@ -32,12 +32,6 @@ static bool plan_profile(const Job *job, TraceprofOptions *profile, Error *error
       .stacks = setting_flag(settings, "profile.stacks"),
       .device = job->engine->backend->profiler};
   return true;
-}
-
-static void take_step(Job *job) {
-  size_t mark = temporaries_begin(job->engine);
-  job_step(job);
-  temporaries_end(job->engine, mark, NULL, 0);
 }
 
 // A replayed step allocates nothing, so only this tells the trace how much memory it holds.
@@ -73,10 +67,10 @@ static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
     job_rehearse(job);
   bool is_working = traceprof_start(&profile);
   while (is_working && job->step < job->step_count) {
-    take_step(job);
+    job_advance(job);
     note_planned_memory(job);
-    if (!traceprof_records(
-            TRACEPROF_SPANS)) // else the step's kernels could still be running in a recorded one
+    // A skipped step's kernels must not still be running in a recorded one.
+    if (!traceprof_records(TRACEPROF_SPANS))
       job->engine->backend->synchronize(job->engine->backend);
     is_working = traceprof_step();
   }
@@ -87,21 +81,15 @@ static bool profile_job(Job *job, const BenchOptions *options, Error *error) {
          fail(error, "%s", traceprof_error());
 }
 
-static int64_t now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static void time_job(Job *job) {
   Backend *backend = job->engine->backend;
   int64_t *durations = NEW_ARRAY(int64_t, (size_t)job->step_count);
   job->log = NULL;
   for (int64_t step = 0; step < job->step_count; step++) {
-    int64_t start = now();
-    take_step(job);
+    int64_t start = steady_nanoseconds();
+    job_advance(job);
     backend->synchronize(backend);
-    durations[step] = now() - start;
+    durations[step] = steady_nanoseconds() - start;
   }
   printf("median step: %.1f us\n", (double)spread_of(durations, (size_t)job->step_count).median / 1000);
   free(durations);

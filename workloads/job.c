@@ -155,3 +155,9 @@ Tensor *job_step(Job *job) {
   temporaries_end(job->engine, mark, &result, 1);
   return result;
 }
+
+void job_advance(Job *job) {
+  size_t mark = temporaries_begin(job->engine);
+  job_step(job);
+  temporaries_end(job->engine, mark, NULL, 0);
+}

@@ -66,6 +66,8 @@ void job_compile(Job *job);
 void job_rehearse(Job *job);
 // The result is a temporary of the caller.
 Tensor *job_step(Job *job);
+// The same, for a caller that does not want the result.
+void job_advance(Job *job);
 
 // For workloads.
 

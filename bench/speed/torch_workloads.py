@@ -63,9 +63,9 @@ def loss_of(output: Tensor, target: Tensor) -> Tensor:
 
 
 def training_step(
-    model: nn.Module, x: Tensor, target: Tensor, rate: float, fuses_adam: bool = False
+    model: nn.Module, x: Tensor, target: Tensor, rate: float, is_captured: bool = False
 ) -> Callable[[], Tensor]:
-    optimizer = torch.optim.Adam(model.parameters(), lr=rate, capturable=x.is_cuda, fused=fuses_adam or None)
+    optimizer = torch.optim.Adam(model.parameters(), lr=rate, capturable=is_captured, fused=is_captured or None)
 
     def step() -> Tensor:
         optimizer.zero_grad()
@@ -94,6 +94,7 @@ def inference_step(
 
 
 def as_cuda_graph(step: Callable[[], Tensor]) -> Callable[[], object]:
+    torch.cuda.synchronize()  # the new stream would not wait for the weights
     with torch.cuda.stream(torch.cuda.Stream()):
         for _ in range(3):
             step()

@@ -134,6 +134,18 @@ Test(activity, a_capture_with_ops_keeps_each_launch_once) {
               "cudaStreamBeginCapture\ncuLaunchKernelEx\ncudaLaunchKernel\ncudaStreamEndCapture\n");
 }
 
+Test(activity, a_device_clock_that_lags_loses_no_kernel) {
+  enum { LAG = 100000000 }; // ticks, which reach back before the trace
+  for (uint32_t id = 1; id <= 2; id++) {
+    CALL(RUNTIME, id, LAUNCH);
+    uint64_t start = traceprof_clock() - LAG;
+    ADD(CUpti_ActivityKernel10, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start, .end = start + 1,
+        .correlationId = id, .name = "early");
+  }
+  write_file("events", finish());
+  expect_text(OUTPUT("cut -d'|' -f2 events"), "cudaLaunchKernel\nearly\ncudaLaunchKernel\nearly\n");
+}
+
 Test(activity, a_kernel_without_times_fails_the_trace) {
   ADD(CUpti_ActivityKernel10, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = "untimed");
   cr_expect_not(traceprof_stop());

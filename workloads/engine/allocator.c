@@ -30,8 +30,7 @@ static void give_memory(Allocator *allocator, Block *block) {
   }
   if (!block->data)
     engine_fail("out of memory on %s: a tensor needs %.1f MiB, and %.1f MiB are in use; choose smaller "
-                "sizes, such as "
-                "train.batch_size",
+                "sizes, such as train.batch_size",
                 backend->name, (double)block->bytes / (1 << 20), (double)allocator->allocated / (1 << 20));
   allocator->reserved += (int64_t)block->bytes;
 }

@@ -50,7 +50,6 @@ void end_op_span(const TraceprofSpan *span, const Call *call, bool is_backward) 
 }
 
 void like_first_input(Call *call) {
-  require_one_float_dtype(call, ARGUMENT_BIT(0));
   call->out[0] = new_like(input(call, 0));
 }
 

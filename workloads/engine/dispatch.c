@@ -13,10 +13,6 @@ static void pass_grad(const Call *call, Tensor *grad, Tensor **grads) {
   grads[0] = grad;
 }
 
-static void clone_shape(Call *call) {
-  call->out[0] = new_like(input(call, 0));
-}
-
 // PyTorch's numbers for the dtypes.
 static const int64_t SCALAR_TYPES[DTYPE_COUNT] = {6, 5, 15, 3};
 
@@ -28,9 +24,12 @@ static void cast_shape(Call *call) {
   call->out[0] = tensor_new(call->engine, dtype, input(call, 0)->shape);
 }
 
-const Op OP_CLONE = {"aten::clone",           "aten::clone(Tensor self) -> Tensor",
-                     .shape = clone_shape,    .compute = copy_values,
-                     .takes_any_dtype = true, BACKWARD(pass_grad, "CloneBackward0")};
+const Op OP_CLONE = {"aten::clone",
+                     "aten::clone(Tensor self) -> Tensor",
+                     .shape = like_first_input,
+                     .compute = copy_values,
+                     .takes_any_dtype = true,
+                     BACKWARD(pass_grad, "CloneBackward0")};
 const Op OP_TO = {"aten::to",
                   "aten::to.dtype(Tensor self, ScalarType dtype) -> Tensor",
                   .shape = cast_shape,

@@ -9,6 +9,10 @@ const char *point_op_name(PointOp op) {
   return NAMES[op];
 }
 
+int point_op_argument_count(PointOp op) {
+  return op < POINT_FIRST_BINARY ? 1 : op == POINT_ADD || op == POINT_SUB ? 3 : 2;
+}
+
 void program_print(const Program *program, Buffer *out) {
   for (int i = 0; i < program->count; i++) {
     Instruction step = program->instructions[i];

@@ -16,6 +16,8 @@ void program_print(const Program *program, Buffer *out);
 bool program_parse(const char *text, int operand_count, Program *program);
 // The name of the op without "aten::".
 const char *point_op_name(PointOp op);
+// How many arguments that op takes. A third is its alpha.
+int point_op_argument_count(PointOp op);
 
 // The loop over `out`, with axes merged wherever every tensor allows it. It has at least one axis.
 typedef struct {

@@ -39,6 +39,15 @@ static inline int64_t stride_of(const Tensor *tensor, int axis) {
   return tensor->strides[axis < 0 ? axis + tensor->shape.rank : axis];
 }
 
+// Of the last two axes, with or without gaps.
+static inline bool is_row_major(const Tensor *matrix) {
+  return stride_of(matrix, -1) == 1 && stride_of(matrix, -2) >= size_of(matrix, -1);
+}
+
+static inline bool is_column_major(const Tensor *matrix) {
+  return stride_of(matrix, -2) == 1 && stride_of(matrix, -1) >= size_of(matrix, -2);
+}
+
 static inline int64_t shape_elements(Shape shape) {
   int64_t count = 1;
   for (int axis = 0; axis < shape.rank; axis++)

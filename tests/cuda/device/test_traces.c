@@ -18,12 +18,6 @@ static const Run RUNS[] = {{&SIMPLENET, NULL, "train.batch_size=16"},
                            {&TRANSFORMER, "net.variant=before", SMALL_LAYER},
                            {&TRANSFORMER, "net.variant=after", SMALL_LAYER}};
 
-static void take_step(Job *job) {
-  size_t mark = temporaries_begin(job->engine);
-  job_step(job);
-  temporaries_end(job->engine, mark, NULL, 0);
-}
-
 // Returns the recorded steps' time by CUDA events, in nanoseconds.
 static double record_trace(Job *job, unsigned warmup, unsigned steps) {
   Backend *backend = job->engine->backend;
@@ -40,7 +34,7 @@ static double record_trace(Job *job, unsigned warmup, unsigned steps) {
   for (unsigned step = 0; step < warmup + steps; step++) {
     if (step == warmup)
       CUDA(cudaEventRecord(start, gpu_of(backend)->stream));
-    take_step(job);
+    job_advance(job);
     if (step + 1 == warmup)
       backend->synchronize(backend);
     if (step + 1 == warmup + steps)
@@ -112,7 +106,7 @@ static void check_cycles(Job *job) {
                                                 .folder = "log",
                                                 .device = job->engine->backend->profiler}));
   for (int step = 0; step < 6; step++) {
-    take_step(job);
+    job_advance(job);
     job->engine->backend->synchronize(job->engine->backend);
     cr_assert(traceprof_step(), "%s", traceprof_error());
   }

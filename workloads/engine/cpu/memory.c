@@ -1,6 +1,7 @@
 #include "workloads/engine/cpu/memory.h"
 
 #include "base/number.h"
+#include "base/system.h"
 #include "workloads/engine/cpu/cpu.h"
 #include "workloads/engine/failure.h"
 
@@ -8,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 256, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 256 };
 
 // The kernel would promise more than there is, and kill the process once it is touched.
 void *cpu_allocate(Backend *backend, size_t bytes) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "workloads/engine/profiler/clock.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
@@ -9,7 +10,6 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { STACK_BYTES = 1 << 20, CACHE_LINE = 64 };
@@ -40,33 +40,27 @@ struct Team {
   Helper helpers[];
 };
 
-static int64_t now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 // Gives the core to whoever wants it. If that keeps happening the helper rests, as the scheduler would else
 // count it as load, and make the caller share a core too.
 static void give_way(Helper *helper) {
-  int64_t before = now();
+  int64_t before = steady_nanoseconds();
   if (before - helper->last_yield < YIELD_INTERVAL)
     return;
   sched_yield();
-  int64_t after = now(), end = after + REST_TIME;
+  int64_t after = steady_nanoseconds(), end = after + REST_TIME;
   helper->last_yield = after;
   if (after - before < DISPLACED_TIME)
     return;
   if (before - helper->last_displaced < REST_TIME)
     sem_clockwait(&helper->dismissal, CLOCK_MONOTONIC,
                   &(struct timespec){end / 1000000000, end % 1000000000});
-  helper->last_displaced = now();
+  helper->last_displaced = steady_nanoseconds();
 }
 
 // The caller must not give way: it would get its core back only after a whole time slice.
 static void wait_while(Helper *helper, unsigned state, bool gives_way) {
   while (helper->state == state) {
-    for (int64_t end = now() + AWAKE_TIME; now() < end;) {
+    for (int64_t end = steady_nanoseconds() + AWAKE_TIME; steady_nanoseconds() < end;) {
       if (helper->state != state)
         return;
       if (gives_way)

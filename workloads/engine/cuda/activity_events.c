@@ -8,7 +8,7 @@ char *__cxa_demangle(const char *name, char *output, size_t *size, int *status);
 
 // What the records with one correlation id say between them.
 typedef struct {
-  uint64_t external_id;
+  uint64_t external_id, launch_start; // 0 if there is none
   bool has_device_work, has_runtime_call;
 } Correlation;
 
@@ -23,6 +23,7 @@ typedef struct {
   Pool ids;
   Vec(Correlation) correlations; // one for each id
   Vec(Capture) captures;
+  uint64_t clock_lag; // of the device
   Buffer name, args;
 } Converter;
 
@@ -72,10 +73,27 @@ static void correlate(Converter *converter, const CUpti_Activity *record) {
     Correlation *correlation = correlation_of(converter, event.correlation);
     correlation->has_device_work |= event.device >= 0;
     correlation->has_runtime_call |= record->kind == CUPTI_ACTIVITY_KIND_RUNTIME;
+    if (is_call(record) && (!correlation->launch_start || event.start < correlation->launch_start))
+      correlation->launch_start = event.start;
   } else if (record->kind == CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION &&
              link->externalKind == CUPTI_EXTERNAL_CORRELATION_KIND_CUSTOM0) {
     correlation_of(converter, link->correlationId)->external_id = link->externalId;
   }
+}
+
+static bool is_timed(TraceprofDeviceEvent event) {
+  return event.start != CUPTI_TIMESTAMP_UNKNOWN && event.end >= event.start;
+}
+
+// CUPTI only interpolates the device's times, so work can seem to start before its launch, and even before
+// the trace, which would lose it.
+static void note_clock_lag(Converter *converter, const CUpti_Activity *record) {
+  TraceprofDeviceEvent work = outline(record);
+  if (!work.category || is_call(record) || !is_timed(work))
+    return;
+  uint64_t launch_start = correlation_of(converter, work.correlation)->launch_start;
+  if (launch_start > work.start + converter->clock_lag)
+    converter->clock_lag = launch_start - work.start;
 }
 
 // One thread captures, so these calls are in order.
@@ -154,9 +172,13 @@ static void convert(Converter *converter, const CUpti_Activity *record) {
   TraceprofDeviceEvent event = outline(record);
   if (!event.category)
     return;
-  if (event.device >= 0 && (event.start == CUPTI_TIMESTAMP_UNKNOWN || event.end < event.start)) {
-    traceprof_add_dropped(1);
-    return;
+  if (!is_call(record)) {
+    if (!is_timed(event)) {
+      traceprof_add_dropped(1);
+      return;
+    }
+    event.start += converter->clock_lag;
+    event.end += converter->clock_lag;
   }
   Correlation correlation = *correlation_of(converter, event.correlation);
   converter->name.count = converter->args.count = 0;
@@ -181,9 +203,11 @@ void add_activity_events(const ActivityRecords *records, CallNamer *name_of_call
     if ((*record)->kind == CUPTI_ACTIVITY_KIND_RUNTIME)
       note_capture(&converter, (const void *)*record);
   }
-  vec_each (record, records)
+  vec_each (record, records) {
+    note_clock_lag(&converter, *record);
     if (is_call(*record))
       note_op_in_capture(&converter, (const void *)*record);
+  }
   vec_each (record, records)
     convert(&converter, *record);
   pool_free(&converter.ids);

@@ -78,13 +78,12 @@ void products_close(Gpu *gpu) {
 }
 
 static Matrix matrix_of(const Tensor *tensor) {
-  bool is_row_major = stride_of(tensor, -1) == 1 && stride_of(tensor, -2) >= size_of(tensor, -1);
-  int dense = is_row_major ? -1 : -2, other = is_row_major ? -2 : -1;
+  int dense = is_row_major(tensor) ? -1 : -2, other = is_row_major(tensor) ? -2 : -1;
   return (Matrix){.rows = size_of(tensor, dense),
                   .columns = size_of(tensor, other),
                   .leading = stride_of(tensor, other),
                   .batch_stride = tensor->shape.rank == 3 ? stride_of(tensor, 0) : 0,
-                  .operation = is_row_major ? CUBLAS_OP_N : CUBLAS_OP_T,
+                  .operation = is_row_major(tensor) ? CUBLAS_OP_N : CUBLAS_OP_T,
                   .alignment = alignment_of(tensor->data, FULL_ALIGNMENT)};
 }
 

@@ -63,7 +63,7 @@ typedef struct {
 
 static PointOp point_op_of(const GraphNode *node) {
   for (PointOp op = POINT_NEG; op <= POINT_DIV && starts_with(node->kind, "aten::"); op++) {
-    size_t inputs = op < POINT_FIRST_BINARY ? 1 : op <= POINT_SUB ? 3 : 2;
+    size_t inputs = (size_t)point_op_argument_count(op);
     if (strcmp(node->kind + strlen("aten::"), point_op_name(op)) == 0 && node->inputs.count == inputs &&
         node->outputs.count == 1 && node->inputs.items[0]->type->kind == TYPE_TENSOR &&
         (inputs < 3 || is_one(node->inputs.items[2])))

@@ -140,13 +140,10 @@ const Op OP_SIGMOID = {"aten::sigmoid", "aten::sigmoid(Tensor self) -> Tensor", 
 const Op OP_EXP = {"aten::exp", "aten::exp(Tensor self) -> Tensor", .compute = run_program,
                    ELEMENTWISE(UNARY(POINT_EXP)), BACKWARD(unary_backward, "ExpBackward0")};
 
-static void same_shape(Call *call) {
-  call->out[0] = new_like(input(call, 0));
-}
-
-const Op OP_FULL_LIKE = {"aten::full_like",       "aten::full_like(Tensor self, Scalar fill_value) -> Tensor",
-                         .shape = same_shape,     .compute = run_program,
-                         .takes_any_dtype = true, .program = &(const Program){2, 1, {{POINT_COPY, 1, 1}}}};
+const Op OP_FULL_LIKE = {
+    "aten::full_like",         "aten::full_like(Tensor self, Scalar fill_value) -> Tensor",
+    .shape = like_first_input, .compute = run_program,
+    .takes_any_dtype = true,   .program = &(const Program){2, 1, {{POINT_COPY, 1, 1}}}};
 
 static Program program_of(const Call *call) {
   Program program;
@@ -180,7 +177,7 @@ static Tensor *fused_pointwise(const Call *call) {
   memcpy(registers, call->args + 1, (size_t)program.operand_count * sizeof(Argument));
   for (int i = 0; i < program.count; i++) {
     Instruction step = program.instructions[i];
-    int count = step.op < POINT_FIRST_BINARY ? 1 : step.op <= POINT_SUB ? 3 : 2;
+    int count = point_op_argument_count(step.op);
     registers[RESULT(i)] = TENSOR(call_op(
         NULL, OPS[step.op], (Argument[]){registers[step.a], registers[step.b], INTEGER(1)}, count, NULL));
   }

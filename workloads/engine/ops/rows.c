@@ -2,6 +2,11 @@
 #include "workloads/engine/ops.h"
 #include "workloads/engine/tape.h"
 
+static void like_first_floats(Call *call) {
+  require_one_float_dtype(call, ARGUMENT_BIT(0));
+  like_first_input(call);
+}
+
 static void compute_softmax(const Call *call, Backend *backend) {
   (backend->softmax)(backend, call->out[0], input(call, 0));
 }
@@ -13,16 +18,16 @@ static void compute_softmax_grad(const Call *call, Backend *backend) {
 static const Op OP_SOFTMAX_BACKWARD = {
     "aten::_softmax_backward_data",
     "aten::_softmax_backward_data(Tensor grad_output, Tensor output, int dim) -> Tensor",
-    .shape = like_first_input, .compute = compute_softmax_grad, .dense = ARGUMENT_BIT(0)};
+    .shape = like_first_floats, .compute = compute_softmax_grad, .dense = ARGUMENT_BIT(0)};
 
 static void softmax_backward(const Call *call, Tensor *grad, Tensor **grads) {
   grads[0] = CALL(OP_SOFTMAX_BACKWARD, TENSOR(grad), TENSOR(call->out[0]), call->args[1]);
 }
 
 static const Op OP_NATIVE_SOFTMAX = {
-    "aten::_softmax",          "aten::_softmax(Tensor self, int dim) -> Tensor",
-    .shape = like_first_input, .compute = compute_softmax,
-    .dense = ARGUMENT_BIT(0),  BACKWARD(softmax_backward, "SoftmaxBackward0")};
+    "aten::_softmax",           "aten::_softmax(Tensor self, int dim) -> Tensor",
+    .shape = like_first_floats, .compute = compute_softmax,
+    .dense = ARGUMENT_BIT(0),   BACKWARD(softmax_backward, "SoftmaxBackward0")};
 
 static Tensor *compose_softmax(const Call *call) {
   int rank = input(call, 0)->shape.rank;
@@ -45,7 +50,7 @@ static void norm_shape(Call *call) {
           shape.rank > 0 && shapes_equal(row, SHAPE(shape.sizes[shape.rank - 1])) &&
               shapes_equal(row, input(call, WEIGHT)->shape) && shapes_equal(row, input(call, BIAS)->shape),
           "works along the last axis of %s, with a weight and bias of that size", shape_text(shape));
-  like_first_input(call);
+  like_first_floats(call);
   shape.sizes[shape.rank - 1] = 1;
   call->out[1] = tensor_new(call->engine, FLOAT32, shape);
   call->out[2] = tensor_new(call->engine, FLOAT32, shape);
@@ -119,7 +124,7 @@ const Op OP_ADD_LAYER_NORM = {"fused::add_layer_norm",
                               .compose = compose_norm};
 
 static void dropout_shape(Call *call) {
-  like_first_input(call);
+  like_first_floats(call);
   call->out[1] = new_like(input(call, 0));
 }
 

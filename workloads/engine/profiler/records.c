@@ -1,12 +1,13 @@
 // Each thread appends to a list of chunks of its own, and publishes how far it has got: no lock on that path.
 #include "workloads/engine/profiler/records.h"
 
+#include "workloads/engine/profiler/clock.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -50,9 +51,7 @@ static inline uint64_t read_clock(void) {
 #ifdef __x86_64__
   return __builtin_ia32_rdtsc();
 #else
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+  return (uint64_t)steady_nanoseconds();
 #endif
 }
 

@@ -1,24 +1,18 @@
 #include "workloads/engine/profiler/trace_writer.h"
 
 #include "base/number.h"
+#include "workloads/engine/profiler/clock.h"
 #include "workloads/engine/profiler/records.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum { FLUSH_BYTES = 256 << 10, DAY_SECONDS = 86400 };
 
-static int64_t nanoseconds_on(clockid_t clock) {
-  struct timespec now;
-  clock_gettime(clock, &now);
-  return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 Moment moment_now(void) {
-  int64_t epoch = nanoseconds_on(CLOCK_REALTIME), steady = nanoseconds_on(CLOCK_MONOTONIC);
+  int64_t epoch = nanoseconds_on(CLOCK_REALTIME), steady = steady_nanoseconds();
   return (Moment){traceprof_clock(), steady, epoch};
 }
 
