@@ -35,14 +35,12 @@ static void expect_sums(Tensor *actual, Plain plain, const char *what) {
   expect_close(actual, tensor_from_host(actual->engine, FLOAT32, actual->shape, plain.values), 1e-5, what);
 }
 
-static void check_convolution(Engine *engine) {
-  int64_t channels = random_from(engine, 1, 9), outputs = random_from(engine, 1, 14),
-          taps_down = random_from(engine, 1, 5), taps_across = random_from(engine, 1, 6),
-          height = taps_down + random_from(engine, 0, 3), width = taps_across + random_from(engine, 0, 12),
-          stride[] = {random_from(engine, 1, 2), 1 + random_from(engine, 0, 4) / 4},
+static void check_convolution(Engine *engine, Shape images, Shape filters, int64_t stride_across) {
+  int64_t channels = images.sizes[1], height = images.sizes[2], width = images.sizes[3],
+          outputs = filters.sizes[0], taps_down = filters.sizes[2], taps_across = filters.sizes[3],
+          stride[] = {random_from(engine, 1, 2), stride_across},
           padding[] = {random_from(engine, 0, 1), random_from(engine, 0, 2)};
-  Tensor *x = random_input(engine, SHAPE(random_from(engine, 1, 35), channels, height, width)),
-         *weight = random_input(engine, SHAPE(outputs, channels, taps_down, taps_across));
+  Tensor *x = random_input(engine, images), *weight = random_input(engine, filters);
   Tensor *bias = random_input(engine, SHAPE(outputs));
   Tensor *y = CALL(OP_CONV2D, TENSOR(x), TENSOR(weight), TENSOR(bias), INTEGERS(SHAPE(stride[0], stride[1])),
                    INTEGERS(SHAPE(padding[0], padding[1])), INTEGERS(SHAPE(1, 1)), INTEGER(1));
@@ -74,6 +72,24 @@ static void check_convolution(Engine *engine) {
   expect_sums(bias->grad, shifts, text_of("%s: the bias's gradient", sizes));
 }
 
+static void check_small_convolution(Engine *engine) {
+  int64_t channels = random_from(engine, 1, 7);
+  check_convolution(
+      engine,
+      SHAPE(random_from(engine, 1, 35), channels, random_from(engine, 3, 6), random_from(engine, 6, 13)),
+      SHAPE(random_from(engine, 1, 9), channels, random_from(engine, 1, 3), random_from(engine, 1, 6)),
+      random_from(engine, 1, 2));
+}
+
+// Most of these are large enough for Winograd's transforms.
+static void check_large_convolution(Engine *engine) {
+  int64_t channels = random_from(engine, 8, 11);
+  check_convolution(
+      engine,
+      SHAPE(random_from(engine, 1, 18), channels, random_from(engine, 7, 8), random_from(engine, 14, 19)),
+      SHAPE(random_from(engine, 13, 18), channels, random_from(engine, 4, 5), random_from(engine, 4, 5)), 1);
+}
+
 // The values are few, so that windows have ties, and one of them is NaN.
 static void check_pooling(Engine *engine) {
   int64_t window = 2 + random_from(engine, 0, 3) / 3, is_ragged = random_from(engine, 0, 2) / 2,
@@ -103,13 +119,13 @@ static void check_pooling(Engine *engine) {
   expect_sums(x->grad, in, shape_text(x->shape));
 }
 
-static void check_with_each_vector_set(void (*check)(Engine *engine)) {
+static void check_with_each_vector_set(void (*check)(Engine *engine), int rounds) {
   static const char *const SETS[] = {"avx512", "avx2", "portable"};
   bool is_on_gpu = getenv("TRACEBENCH_TEST_DEVICE");
   for (size_t set = 0; set < (is_on_gpu ? 1 : COUNT_OF(SETS)); set++) {
     setenv("TRACEBENCH_VECTOR", SETS[set], 1);
     Engine *engine = test_engine();
-    for (int round = 0; round < (is_on_gpu ? 3 : 40); round++) {
+    for (int round = 0; round < (is_on_gpu ? rounds / 10 : rounds); round++) {
       size_t mark = temporaries_begin(engine);
       check(engine);
       temporaries_end(engine, mark, NULL, 0);
@@ -119,11 +135,12 @@ static void check_with_each_vector_set(void (*check)(Engine *engine)) {
 }
 
 Test(images, convolution_and_its_gradients_follow_the_definition) {
-  check_with_each_vector_set(check_convolution);
+  check_with_each_vector_set(check_small_convolution, 30);
+  check_with_each_vector_set(check_large_convolution, 12);
 }
 
 Test(images, pooling_takes_the_first_maximum_or_the_last_nan) {
-  check_with_each_vector_set(check_pooling);
+  check_with_each_vector_set(check_pooling, 40);
 }
 
 Test(images, relu_passes_a_nan_and_its_gradient) {

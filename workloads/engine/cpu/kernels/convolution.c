@@ -35,14 +35,16 @@ static int64_t weight_rows(const Convolution *task) {
   return element_count(task->weight) / size_of(task->weight, 3);
 }
 
+// The transforms must clearly pay for themselves. Costs count products of vectors, for a group of images.
 static int64_t tiles_if_quicker(const Convolution *task) {
-  enum { COST_OF_A_POINT = 10 }; // of its way through memory and a transform, in products
-  int64_t columns = size_of(task->y, 3), taps = size_of(task->weight, 3), outputs = size_of(task->y, 1),
-          terms = weight_rows(task) / outputs, tiles = divide_up(columns, TILE_OUTPUTS);
-  int64_t direct = outputs * columns * taps * terms,
-          transformed =
-              tiles * POINTS * (outputs * terms + COST_OF_A_POINT * (outputs + size_of(task->x, 1)));
-  return task->geometry.stride[1] == 1 && taps <= MOST_TAPS && transformed < direct ? tiles : 0;
+  enum { POINTS_IN_CACHE = (4 << 20) / sizeof(Lanes), CACHED_POINT = 10, FAR_POINT = 25, WEIGHT_POINT = 2 };
+  int64_t rows = size_of(task->y, 2), columns = size_of(task->y, 3), taps = size_of(task->weight, 3),
+          tiles = divide_up(columns, TILE_OUTPUTS), plane = rows * tiles * POINTS,
+          points = plane * (size_of(task->x, 1) + size_of(task->y, 1));
+  int64_t direct = weight_rows(task) * taps * rows * columns,
+          transformed = weight_rows(task) * (plane + POINTS * WEIGHT_POINT) +
+                        points * (points <= POINTS_IN_CACHE ? CACHED_POINT : FAR_POINT);
+  return task->geometry.stride[1] == 1 && taps <= MOST_TAPS && transformed < direct / 6 * 5 ? tiles : 0;
 }
 
 // With no memory yet.
