@@ -100,7 +100,8 @@ bool pattern_compile(Pattern *pattern, const char *text, Error *error) {
   if (status != 0) {
     char reason[128];
     regerror(status, &pattern->compiled, reason, sizeof reason);
-    return fail(error, "'%s' is not a regular expression: %s", text, reason);
+    return fail(error, "'%s' is not a regular expression: %s%s", text, reason,
+                *text == '*' ? "; any text is .*, and a pattern matches anywhere in a name" : "");
   }
   pattern->text = text;
   return true;

@@ -4,7 +4,7 @@
 
 static bool parse_end(Slice text, int64_t *end) {
   text = slice_trim(text);
-  return slice_length(text) == 0 || decimal_parse(text.begin, text.end, 0, end);
+  return slice_length(text) == 0 || (!slice_find(text, ".") && decimal_parse(text.begin, text.end, 0, end));
 }
 
 bool range_parse(Slice text, Range *range) {

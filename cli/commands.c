@@ -14,3 +14,9 @@ const Command *command_named(const char *name) {
         return command;
   return NULL;
 }
+
+void add_command_names(Buffer *out) {
+  for (size_t i = 0; i < COMMAND_FAMILY_COUNT; i++)
+    for (const Command *command = COMMAND_FAMILIES[i].commands; command->name; command++)
+      buffer_printf(out, "%s%s", command == DEFAULT_COMMAND ? "" : ", ", command->name);
+}

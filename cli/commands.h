@@ -31,3 +31,5 @@ extern const CommandFamily COMMAND_FAMILIES[COMMAND_FAMILY_COUNT];
 
 // NULL if there is none.
 const Command *command_named(const char *name);
+// Appends them all, with commas between.
+void add_command_names(Buffer *out);

@@ -180,6 +180,30 @@ static bool choose_delimiter(Options *options, Error *error) {
   return true;
 }
 
+static bool exists(const char *path) {
+  return strcmp(path, "-") == 0 || access(path, F_OK) == 0;
+}
+
+// A bare word that names no file was meant as a command.
+static bool check_no_stray_command(const Strings *operands, Error *error) {
+  vec_each (word, operands)
+    if (command_named(*word) && !exists(*word))
+      return fail(error, "the command comes first: tracecsv %s INPUT", *word);
+  const char *first = operands->count > 0 ? operands->items[0] : "-";
+  if (strpbrk(first, "./") || exists(first))
+    return true;
+  Buffer names = {0};
+  add_command_names(&names);
+  error_set(error, "%s: cannot open: there is no such file, nor such a command; the commands are %s", first,
+            buffer_text(&names));
+  vec_free(&names);
+  return false;
+}
+
+static void drop_first(Strings *operands) {
+  memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+}
+
 bool options_parse(Options *options, int argc, char **argv, Error *error) {
   *options = (Options){.request = {.threads = processor_count()}};
   Arguments arguments = {0};
@@ -188,13 +212,19 @@ bool options_parse(Options *options, int argc, char **argv, Error *error) {
   *operands = arguments.operands;
   if (!is_parsed)
     return false;
+  if (operands->count > 0 && strcmp(operands->items[0], "help") == 0 && !exists("help")) {
+    options->wants_help = true;
+    drop_first(operands);
+  }
   if (operands->count > 0 && (options->command = command_named(operands->items[0])))
-    memmove(operands->items, operands->items + 1, --operands->count * sizeof *operands->items);
+    drop_first(operands);
   options->names_command = options->command;
   options->command = options->command ? options->command : DEFAULT_COMMAND;
   options->request.command = options->command->name;
   if (options->wants_help || options->wants_version)
     return true;
+  if (!options->names_command && !check_no_stray_command(operands, error))
+    return false;
   if (!option_table_check(TABLE, &arguments, options->command->option_groups, options->command->name, error))
     return false;
   options->request.threads = min_size(options->request.threads, MAX_THREADS);

@@ -81,11 +81,6 @@ static inline Cell table_text(Table *table, const char *text) {
 
 // The column's position, in any letter case, or SIZE_MAX.
 size_t table_find_column(const Table *table, Slice name);
-// A cell of a column that the table is known to have.
-static inline Cell table_cell(const Table *table, size_t row, const char *column) {
-  return table_row(table, row)[table_find_column(table, slice_of(column))];
-}
-
 // Finds a column, or fails with an error that lists the columns.
 bool table_require_column(const Table *table, Slice name, size_t *column, Error *error);
 // Picks the columns in a list such as "name,calls", or "all".

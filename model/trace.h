@@ -83,9 +83,10 @@ typedef struct {
   uint32_t backend; // such as "nccl" or "gloo"
   uint32_t member;  // its path within an archive, or 0
   unsigned settings;
-  bool is_pytorch; // or of a profiler that also tells annotations from ops
-  bool has_schema; // its metadata has PyTorch's schemaVersion
-  bool is_merged;  // it is one rank of a file that holds several
+  bool is_pytorch;      // or of a profiler that also tells annotations from ops
+  bool has_schema;      // its metadata has PyTorch's schemaVersion
+  bool is_merged;       // it is one rank of a file that holds several
+  bool has_final_kinds; // no kernel is to be taken for a copy by its name
   Defects defects;
 } Trace;
 

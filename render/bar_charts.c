@@ -10,7 +10,7 @@ enum { MOST_NAMES = 8, MOST_CLASSES = 16, TIMINGS_WALL = TIMINGS_FIRST_FIGURE + 
 
 #define THE_REST "all the others"
 
-void add_bar_label(Buffer *out, const char *label) {
+static void add_bar_label(Buffer *out, const char *label) {
   buffer_add(out, "<span class=label>");
   add_op_label(out, label);
   buffer_add(out, "</span>");

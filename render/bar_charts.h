@@ -4,7 +4,6 @@
 #include "model/table.h"
 
 // A row of a <div class=bars> is a label, one or more tracks with their segments, and a figure after each.
-void add_bar_label(Buffer *out, const char *label);
 void begin_track(Buffer *out);
 // `colour` is a class of the style sheet, and `scale` is the time that would fill the track.
 void add_segment(Buffer *out, const char *colour, double from, double length, double scale);

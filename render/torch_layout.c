@@ -1,5 +1,7 @@
 #include "render/torch_layout.h"
 
+#include "model/dimension.h"
+
 enum { FIGURE_WIDTH = 12, NAME_WIDTH = 55, SHAPES_WIDTH = 80, SOURCE_WIDTH = 75, MARGIN = 4 };
 
 typedef enum {
@@ -41,15 +43,32 @@ static const TorchColumn COLUMNS[] = {
     {"# of Calls", "calls", AS_COUNT, NULL},
     {"Input Shapes", "input_shapes", AS_TEXT, NULL},
     {"Source Location", "stack", AS_STACK, NULL},
-    {"module", "module", AS_TEXT, NULL},
-    {"annotation", "annotation", AS_TEXT, NULL},
-    {"step", "step", AS_TEXT, NULL},
-    {"rank", "rank", AS_TEXT, NULL},
-    {"file", "file", AS_TEXT, NULL},
-    {"thread", "thread", AS_TEXT, NULL},
-    {"stream", "stream", AS_TEXT, NULL},
     {"Total KFLOPs", "flops", AS_FLOPS, NULL},
 };
+
+typedef Vec(TorchColumn) TorchColumns;
+
+static void use_if_filled(TorchColumns *used, const Table *timings, TorchColumn column) {
+  size_t source = table_find_column(timings, slice_of(column.source));
+  if (source == SIZE_MAX || (column.style != AS_NAME && table_column_is_blank(timings, source)))
+    return;
+  vec_each (earlier, used)
+    if (column.style == AS_TEXT && strcmp(earlier->source, column.source) == 0)
+      return;
+  vec_push(used, column);
+}
+
+// The keys that PyTorch has no header for keep ours, and stand before the FLOPs.
+static TorchColumns choose_columns(const Table *timings) {
+  TorchColumns used = {0};
+  for (const TorchColumn *column = COLUMNS; column < COLUMNS + COUNT_OF(COLUMNS); column++) {
+    for (Dimension key = 0; key < DIMENSION_COUNT && column->style == AS_FLOPS; key++)
+      use_if_filled(&used, timings,
+                    (TorchColumn){DIMENSIONS[key].column.name, DIMENSIONS[key].column.name, AS_TEXT, NULL});
+    use_if_filled(&used, timings, *column);
+  }
+  return used;
+}
 
 static void add_time(Buffer *out, int64_t nanoseconds) {
   double time = (double)nanoseconds;
@@ -92,16 +111,11 @@ static void add_cell(Buffer *out, Style style, Cell cell, TimingTotals totals) {
 }
 
 void torch_cells(const Table *timings, TimingTotals totals, Table *cells) {
-  Vec(const TorchColumn *) used = {0};
-  for (const TorchColumn *column = COLUMNS; column < COLUMNS + COUNT_OF(COLUMNS); column++) {
-    size_t source = table_find_column(timings, slice_of(column->source));
-    if (source == SIZE_MAX || (column->style != AS_NAME && table_column_is_blank(timings, source)))
-      continue;
-    vec_push(&used, column);
+  TorchColumns used = choose_columns(timings);
+  vec_each (column, &used)
     table_add_columns(
         cells, &(Column){column->header, column->style <= AS_STACK ? COLUMN_TEXT : COLUMN_VERBATIM, SHOWN},
         1);
-  }
   Buffer text = {0};
   for (size_t i = 0; i < timings->row_count; i++) {
     const Cell *row = table_row(timings, i);
@@ -109,7 +123,7 @@ void torch_cells(const Table *timings, TimingTotals totals, Table *cells) {
       continue;
     Cell *out = table_add_row(cells);
     for (size_t column = 0; column < used.count; column++) {
-      const TorchColumn *torch = used.items[column];
+      const TorchColumn *torch = &used.items[column];
       Cell cell = row[table_find_column(timings, slice_of(torch->source))];
       if (torch->device_source && cell.number == BLANK)
         cell = row[table_find_column(timings, slice_of(torch->device_source))];

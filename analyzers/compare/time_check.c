@@ -91,7 +91,10 @@ static void report_step(const Times *times, Verdict verdict) {
   if (times->evidence->is_calibrated)
     judge_add_check(judge, "step_calibrated", NULL, times->calibrated,
                     times->calibrated_proves ? VERDICT_REGRESSED : VERDICT_COUNT);
-  Growth steady = times->quiet_proves && !times->calibrated_proves ? times->quiet : times->calibrated;
+  // With one run a side, nothing tells a slower machine from slower code, and calibration takes both out.
+  bool trusts_calibration =
+      times->calibrated_proves || (!times->quiet_proves && !isnan(times->calibrated.p_value));
+  Growth steady = trusts_calibration ? times->calibrated : times->quiet;
   if (!times->mean_proves && fabs(steady.change - times->mean.change) >= LEAST_NOTED_CHANGE) {
     buffer_add(judge->sentences, " Without the machine's noise, it went ");
     add_growth(judge->sentences, steady, add_duration);

@@ -53,7 +53,7 @@ Peaks peaks_of(const char *hardware, double tflops, double gbps) {
   return peaks;
 }
 
-double peak_compute_time(const Peaks *peaks, Precision precision, double flops) {
+static double peak_compute_time(const Peaks *peaks, Precision precision, double flops) {
   return flops == 0 ? 0 : peaks->tflops[precision] > 0 ? flops / peaks->tflops[precision] / 1000 : NAN;
 }
 

@@ -16,9 +16,8 @@ typedef struct {
 // 0.
 Peaks peaks_of(const char *hardware, double tflops, double gbps);
 
-// The nanoseconds that the arithmetic takes at the peak, or NaN.
-double peak_compute_time(const Peaks *peaks, Precision precision, double flops);
-// The same for kernels that took `time`, and whose names may say that they compute fp32 as TF32.
+// The nanoseconds that the arithmetic takes at the peak, or NaN. Its kernels took `time`, and their names may
+// say that they compute fp32 as TF32.
 double peak_time_of_kernels(const Peaks *peaks, Precision precision, double flops, bool is_tf32, double time);
 // The same for the memory traffic.
 double peak_memory_time(const Peaks *peaks, double bytes);

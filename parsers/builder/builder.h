@@ -41,7 +41,6 @@ typedef struct {
   uint64_t place;         // where in the input the event in hand is, for messages; the reader keeps it up
   const char *place_unit; // "byte", unless the reader says otherwise
   const char *member;     // the input's path within an archive, or NULL
-  bool has_final_kinds;   // no kernel is to be taken for a copy by its name
   bool has_no_trace;      // the reader gave the recipient something else, so nothing is handed over
 
   // The rest is the builder's own. Until the trace is finished, a row's `kind` holds its role.

@@ -63,6 +63,10 @@ static void read_schema(Trace *trace, const json_t *version) {
   trace->has_schema = json_is_integer(version);
 }
 
+static void read_cut_mark(Trace *trace, const json_t *version) {
+  trace->has_final_kinds = json_is_integer(version);
+}
+
 static void read_base_time(Trace *trace, const json_t *time) {
   if (json_integer_value(time) > 0 && json_integer_value(time) < TIME_LIMIT)
     trace->base_time = json_integer_value(time);
@@ -81,6 +85,7 @@ static const struct {
     {"profile_memory", .setting = SETTING_MEMORY},
     {"with_stack", .setting = SETTING_STACKS},
     {"schemaVersion", .read = read_schema},
+    {"tracecsv_cut", .read = read_cut_mark},
     {.key = "traceEvents"},
     {.key = "traceName"},
     {.key = "displayTimeUnit"},

@@ -67,7 +67,7 @@ void classify_device_work(TraceBuilder *builder) {
   memset(roles, NOT_YET, pool_count(&trace->strings) * sizeof *roles);
   for (size_t row = 0; row < device->count; row++) {
     unsigned filed_as = device->kind[row];
-    if (filed_as != ROLE_COMMAND && (filed_as != KIND_KERNEL || builder->has_final_kinds))
+    if (filed_as != ROLE_COMMAND && (filed_as != KIND_KERNEL || trace->has_final_kinds))
       continue;
     uint8_t *role = &roles[device->name[row]][filed_as == ROLE_COMMAND];
     if (*role == NOT_YET)

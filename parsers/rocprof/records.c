@@ -88,7 +88,7 @@ static void add_work(Rocprof *rocprof, const RocprofRecord *record, Event event)
   bool is_copy = record->role == KIND_MEMCPY, ends_on_host = is_copy && slice_find(record->name, "_TO_HOST");
   int64_t device = ends_on_host && record->source_device != BLANK ? record->source_device : record->device,
           stream = record->stream != BLANK ? record->stream : record->queue;
-  builder->has_final_kinds = true; // a blit is a dispatch, as in rocprofv3's own sums
+  builder->trace.has_final_kinds = true; // a blit is a dispatch, as in rocprofv3's own sums
   event.name = builder_text(builder, without_symbol_ending(record->name));
   event.thread = thread_of(rocprof, device, stream);
   if (ends_on_host && slice_find(record->name, "HOST_TO_")) {

@@ -103,6 +103,21 @@ bool is_spelling_of(Slice header, const char *column) {
   return *column == '\0';
 }
 
+bool is_time_in_other_unit(Slice header) {
+  static const char *const UNITS[] = {"ns", "ms", "s"};
+  Buffer column = {0};
+  bool is_time = false;
+  for (Figure figure = 0; figure < TIMINGS_FIGURE_COUNT; figure++) {
+    const char *name = FIGURE_COLUMNS[figure].name;
+    for (size_t i = 0; i < COUNT_OF(UNITS) && ends_with(name, "_us"); i++, column.count = 0) {
+      buffer_printf(&column, "%.*s%s", (int)(strlen(name) - strlen("us")), name, UNITS[i]);
+      is_time |= is_spelling_of(slice_trim(header), buffer_text(&column));
+    }
+  }
+  vec_free(&column);
+  return is_time;
+}
+
 Field field_of(Slice header) {
   header = slice_trim(header);
   const char *alias = column_for_torch_attribute(header);

@@ -24,6 +24,8 @@ Field field_of(Slice header);
 // Whether a header is one of our column names, which people retype: "Self CPU (us)" for self_cpu_us.
 bool is_spelling_of(Slice header, const char *column);
 
+// Such as self_cpu_ms.
+bool is_time_in_other_unit(Slice header);
 // Takes the longest of PyTorch's headers off the start of `rest`. False if none is there.
 bool take_printed_header(Slice *rest, Slice *header);
 

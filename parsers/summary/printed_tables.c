@@ -111,9 +111,15 @@ static bool open_table(Reader *reader, const Header *header, LogLine line, bool 
     defects_note(&reader->raw_tables->defects, DEFECT_LOST_ROW, line.number);
   if (line.is_unterminated)
     return true;
+  if (slice_starts_with(header->unknown, "\\n") || slice_starts_with(header->unknown, "\\r\\n"))
+    return fail(error,
+                "line %ju: the table's line ends are spelled \\n, as in a Python string or a JSON log; "
+                "print() the table, or take it out with jq -r",
+                (uintmax_t)line.number);
   if (slice_length(header->unknown) > 0)
     return fail(error,
-                "line %ju: the table has a column that is not PyTorch's, at '%.40s'; use the trace instead",
+                "line %ju: the table has a column that is not PyTorch's, at '%.40s'; if a terminal wrapped "
+                "or cut its lines, print it to a file, or else use the trace",
                 (uintmax_t)line.number, keep(reader, header->unknown));
   OpenTable table = {.raw_table = reader->raw_tables->list.count,
                      .prefix = keep(reader, header->prefix),

@@ -15,6 +15,19 @@ typedef struct {
   int64_t rounding[FIGURE_COUNT]; // how far the sum of a column can be off
 } Reading;
 
+// Beside times that can be read, such a column is the user's own.
+static bool check_time_unit(const Reading *reading, Error *error) {
+  const RawTable *raw_table = reading->raw_table;
+  for (size_t i = 0; i < raw_table->headers.count; i++)
+    if (reading->fields[i].type == COLUMN_TIME)
+      return true;
+  vec_each (header, &raw_table->headers)
+    if (is_time_in_other_unit(slice_of(*header)))
+      return fail(error, "the column '%s' is not in microseconds; convert it, and end its name in _us",
+                  *header);
+  return true;
+}
+
 static bool read_fields(Reading *reading, Breakdown *timings, Error *error) {
   const RawTable *raw_table = reading->raw_table;
   for (size_t i = 0; i < raw_table->headers.count; i++) {
@@ -39,7 +52,7 @@ static bool read_fields(Reading *reading, Breakdown *timings, Error *error) {
     return fail(
         error,
         "this is the output of another command than timings, which cannot be read back; use the trace");
-  return true;
+  return check_time_unit(reading, error);
 }
 
 // PyTorch prints the innermost frame first.

@@ -54,3 +54,15 @@ Test(inputs, a_commands_name_wins_over_a_folder) {
   expect_holds(OUTPUT("mkdir steps; cp $DATA/real/streams/*.gz steps; tracecsv steps steps"),
                "rank,step,wall_us");
 }
+
+Test(inputs, a_word_that_names_no_file_was_meant_as_a_command) {
+  REFUSES("the commands are timings, stacks", "tracecsv stack $DATA/real/lenet --depth 2");
+  REFUSES("the command comes first", "tracecsv $DATA/real/lenet steps");
+  expect_text(OUTPUT("tracecsv help diff"), OUTPUT("tracecsv diff --help"));
+  expect_holds(OUTPUT("cp -r $DATA/real/lenet help; tracecsv help"), "aten::conv2d");
+}
+
+Test(inputs, steps_and_ranks_are_whole_numbers) {
+  REFUSES("not '3.5'", "tracecsv $DATA/real/lenet --steps 3.5");
+  REFUSES("not '0.4'", "tracecsv $DATA/real/lenet --ranks 0.4");
+}

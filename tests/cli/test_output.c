@@ -152,3 +152,8 @@ Test(usage, mistakes_say_what_to_do) {
   expect_holds(OUTPUT("tracecsv gate --help"), "--budget");
   expect_holds(OUTPUT("tracecsv --version"), "tracecsv " TRACECSV_VERSION);
 }
+
+Test(output, pytorchs_layout_has_a_column_for_every_key) {
+  expect_holds(OUTPUT("tracecsv $DATA/real/lenet --by phase,shape,class,step --format torch-csv | head -1"),
+               "# of Calls,Input Shapes,class,step,phase\n");
+}

@@ -144,3 +144,9 @@ Test(gate, a_budget_that_bounds_nothing_is_an_error) {
   REFUSES("not a budget", "tracecsv gate $DATA/real/streams --budget syncs=1");
   REFUSES("no budgets in this file", "echo '{}' > b.json; tracecsv gate $DATA/real/streams --budgets b.json");
 }
+
+Test(gate, one_run_a_side_does_not_blame_the_machine_for_a_change_of_everything) {
+  const char *verdict = OUTPUT("tracecsv gate $DATA/real/transformer_before $DATA/real/transformer_after");
+  expect_holds(verdict, "(-86.7%)");
+  cr_expect_null(strstr(verdict, "Without the machine's noise"), "%s", verdict);
+}

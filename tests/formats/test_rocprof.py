@@ -118,3 +118,9 @@ class Rocprof(Case):
     def test_a_run_that_recorded_nothing(self):
         self.write("a.json", '{"rocprofiler-sdk-tool": [{"buffer_records": {"kernel_dispatch": []}}]}')
         self.shell("tracecsv a.json", 2, "--runtime-trace")
+
+    def test_a_blit_stays_a_kernel_in_a_cut(self):
+        self.write("a.csv", "Kernel_Name,Start_Timestamp,End_Timestamp\n__amd_rocclr_copyBuffer,1000,3000\n")
+        self.expect(
+            "tracecsv cut a.csv | tracecsv --match copy", "name | kind", ["__amd_rocclr_copyBuffer | kernel"]
+        )

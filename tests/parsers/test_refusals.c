@@ -20,6 +20,8 @@ Test(refusals, name_what_the_input_is) {
       {"Name,Calls,TotalDurationNs,AverageNs\\ngemm,2,10,5\\n", "rocprofv3's sums"},
       {"Node_Id,Logical_Node_Id,Agent_Type\\n0,0,CPU\\n", "list of agents"},
       {"Total Time (ns),Instances,Avg (ns),Name\\n10,2,5,gemm\\n", "sums of nsys stats"},
+      {"name,calls,Self CPU (ms)\\nmm,2,1.5\\n", "not in microseconds"},
+      {"Name  Self CPU  # of Calls  \\\\n-----\\n", "line ends are spelled"},
       {"hello\\n", "found no trace"},
       {"log line\\n{\"traceEvents\": []}", "text before the trace"}};
   for (size_t i = 0; i < COUNT_OF(cases); i++)
