@@ -65,7 +65,9 @@ def loss_of(output: Tensor, target: Tensor) -> Tensor:
 def training_step(
     model: nn.Module, x: Tensor, target: Tensor, rate: float, is_captured: bool = False
 ) -> Callable[[], Tensor]:
-    optimizer = torch.optim.Adam(model.parameters(), lr=rate, capturable=is_captured, fused=is_captured or None)
+    optimizer = torch.optim.Adam(
+        model.parameters(), lr=rate, capturable=is_captured, fused=is_captured or None
+    )
 
     def step() -> Tensor:
         optimizer.zero_grad()

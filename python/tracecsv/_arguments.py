@@ -22,6 +22,10 @@ class TorchProfile(Protocol):
 Input = Union[str, "os.PathLike[str]", TorchProfile]
 Inputs = Union[Input, Iterable[Input]]
 
+_REPEATED = {"budget", "budgets", "capture", "scale"}
+_PATTERNS = {"match", "step_name"}
+_FILTERS = {"kind", "match", "ranks", "step_type", "steps"}
+
 # PyTorch exports each cycle of a profile only once, so its file is kept for as long as the cycle is.
 _exported: weakref.WeakKeyDictionary[Any, str] = weakref.WeakKeyDictionary()
 
@@ -73,6 +77,8 @@ def operands_of(inputs: Iterable[object]) -> Iterator[str]:
 def folder_of(side: object, scratch: str) -> str:
     """One operand for one side of a comparison. Several inputs become a folder of links."""
     files = list(operands_of([side]))
+    if not files:
+        raise Error("one side of the comparison has no input")
     if len(files) == 1:
         return files[0]
     folder = tempfile.mkdtemp(dir=scratch)
@@ -83,7 +89,8 @@ def folder_of(side: object, scratch: str) -> str:
     return folder
 
 
-def _values_of(value: object) -> list[str]:
+def _values_of(keyword: str, value: object) -> list[str]:
+    """Of most options that are given twice only the last counts, so their items become one value."""
     if isinstance(value, Mapping):
         return [f"{key}={item}" for key, item in value.items()]
     if isinstance(value, range) and value.step == 1:
@@ -91,7 +98,11 @@ def _values_of(value: object) -> list[str]:
     if isinstance(value, (str, bytes)) or not isinstance(value, Iterable):
         return [_text_of(value)]
     texts = [_text_of(item) for item in value]
-    return [",".join(texts)] if texts and all(text.isdigit() for text in texts) else texts
+    if not texts and keyword in _FILTERS:
+        raise ValueError(f"{keyword}= is empty, so it would keep nothing; None keeps everything")
+    if not texts or keyword in _REPEATED:
+        return texts
+    return [("|" if keyword in _PATTERNS else ",").join(texts)]
 
 
 def options_of(keywords: Mapping[str, object]) -> Iterator[str]:
@@ -100,4 +111,4 @@ def options_of(keywords: Mapping[str, object]) -> Iterator[str]:
         if value is True:
             yield option
         elif value is not None and value is not False:
-            yield from (f"{option}={text}" for text in _values_of(value))
+            yield from (f"{option}={text}" for text in _values_of(keyword, value))

@@ -65,6 +65,18 @@ class Commands(unittest.TestCase):
         )
         self.assertEqual(rows_of(table), [{"name": "aten::bmm", "calls": 2}])
 
+    def test_no_item_of_a_list_is_lost(self):
+        table = tracecsv.timings(BEFORE, match=["^aten::bmm$", "^aten::addmm$"])
+        self.assertEqual({row["name"] for row in rows_of(table)}, {"aten::bmm", "aten::addmm"})
+        with self.assertRaisesRegex(tracecsv.Error, "--steps"):
+            tracecsv.steps(BEFORE, steps=["0-1", "2-"])
+
+    def test_an_empty_list_does_not_mean_everything(self):
+        with self.assertRaisesRegex(ValueError, "steps= is empty"):
+            tracecsv.timings(BEFORE, steps=[])
+        with self.assertRaisesRegex(tracecsv.Error, "has no input"):
+            tracecsv.diff([], AFTER)
+
     def test_steps_take_a_number_or_a_range(self):
         first, second, _ = (row["step"] for row in rows_of(tracecsv.steps(BEFORE)))
         self.assertEqual(len(tracecsv.steps(BEFORE, steps=second)), 1)
