@@ -16,8 +16,14 @@ static void grow(Pool *pool) {
     place(pool, id);
 }
 
+// Each collision costs a mispredicted branch, so a pool stays sparse for as long as that is cheap.
+static bool is_crowded(const Pool *pool) {
+  enum { FEW_SLOTS = 1 << 14 };
+  return (pool->slot_mask < FEW_SLOTS ? 8 : 2) * pool_count(pool) >= pool->slot_mask;
+}
+
 uint32_t pool_add_hashed(Pool *pool, const char *bytes, size_t length, uint32_t hash) {
-  if (2 * pool_count(pool) >= pool->slot_mask)
+  if (is_crowded(pool))
     grow(pool);
   uint32_t id = (uint32_t)pool_count(pool);
   const char *copy = arena_copy(&pool->arena, (Slice){bytes, bytes + length});

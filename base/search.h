@@ -40,10 +40,15 @@ static inline bool is_not_later(const void *context, size_t position) {
   return time <= search->time;
 }
 
+size_t count_times_by_slowly(const TimeSearch *search, size_t count, size_t hint);
+
 // How many of some rising times, which stand `stride` bytes apart, are not after `time`.
 static inline size_t count_times_by(const int64_t *first, size_t stride, size_t count, int64_t time,
                                     size_t hint) {
-  return search_near(hint, count, is_not_later, &(TimeSearch){(const char *)first, stride, time});
+  TimeSearch search = {(const char *)first, stride, time};
+  if (hint > 0 && hint < count && is_not_later(&search, hint - 1) && !is_not_later(&search, hint))
+    return hint;
+  return count_times_by_slowly(&search, count, hint);
 }
 
 // The same for a member of a Vec's items.

@@ -6,7 +6,6 @@
 #include "analyzers/timeline/costs.h"
 #include "analyzers/timeline/launches.h"
 #include "analyzers/timeline/names.h"
-#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/steps.h"
 
 static inline const char *recall(const ValueSource *source, uint32_t id) {
@@ -101,10 +100,7 @@ static const char *step_type_of(ValueSource *source, const Subject *subject) {
 }
 
 static const char *phase_of(ValueSource *source, const Subject *subject) {
-  Timeline *timeline = source->timeline;
-  return PHASE_NAMES[subject->has_moment
-                         ? phases_at(timeline_phases(timeline), subject->moment, &source->hint)
-                         : phase_of_span(timeline, subject->span, &source->hint)];
+  return PHASE_NAMES[phase_of_subject(source->phases, subject, &source->hint)];
 }
 
 static const char *rank_of(ValueSource *source, const Subject *subject) {
@@ -150,6 +146,8 @@ bool value_source_init(ValueSource *source, Timeline *timeline, Dimension dimens
       return false;
     source->stacks = timeline_stacks(timeline, dimension);
   }
+  if (dimension == BY_PHASE)
+    source->phases = timeline_phases(timeline);
   source->value_of = FUNCTIONS[dimension];
   return true;
 }

@@ -1,6 +1,7 @@
 // How an event gets its value of each dimension.
 #pragma once
 
+#include "analyzers/timeline/phases.h"
 #include "analyzers/timeline/stacks.h"
 #include "model/breakdown.h"
 
@@ -14,12 +15,18 @@ typedef struct {
   int64_t moment;
 } Subject;
 
+static inline Phase phase_of_subject(const Phases *phases, const Subject *subject, size_t *hint) {
+  return subject->has_moment ? phases_at(phases, subject->moment, hint)
+                             : phase_of_span(phases, subject->span, hint);
+}
+
 // One dimension's values in one trace.
 typedef struct ValueSource {
   const char *(*value_of)(struct ValueSource *source, const Subject *subject);
   Timeline *timeline;
   size_t depth;            // of BY_STACK
   const Stacks *stacks;    // if the dimension NESTS
+  const Phases *phases;    // of BY_PHASE
   Vec(const char *) known; // by an id that `value_of` chooses
   size_t hint;
   Pool texts;

@@ -258,7 +258,7 @@ static void count_memory(Counter *counter, bool on_device) {
   count_totals(counter, total);
 }
 
-static uint32_t wall_row(Counter *counter, const WallCharge *charge) {
+ALWAYS_INLINE uint32_t wall_row(Counter *counter, const WallCharge *charge) {
   RowFinder *finder = counter->finder;
   Subject subject = subject_of_charge(charge);
   uint32_t span = charge->span;
@@ -277,7 +277,7 @@ static uint32_t wall_row(Counter *counter, const WallCharge *charge) {
   return span_row(counter, subject);
 }
 
-static void charge_wall(void *context, const WallCharge *charge) {
+ALWAYS_INLINE void charge_wall(void *context, const WallCharge *charge) {
   Counter *counter = context;
   uint32_t row = wall_row(counter, charge);
   add_recorded(&figures_of(counter, row)[FIGURE_WALL], charge->to - charge->from);
@@ -287,11 +287,13 @@ static void charge_wall(void *context, const WallCharge *charge) {
 
 static void count_wall(Counter *counter) {
   Timeline *timeline = counter->finder->timeline;
-  if (counter->details & WITH_QUIET)
-    counter->quiet = quiet_counter_new(timeline, counter->row_of_span);
-  (counter->quiet ? timeline_walk_wall : timeline_visit_wall_sums)(timeline, charge_wall, counter);
-  if (counter->quiet)
-    quiet_counter_finish(counter->quiet, counter->finder->breakdown);
+  if (!(counter->details & WITH_QUIET)) {
+    timeline_visit_wall_sums(timeline, charge_wall, counter);
+    return;
+  }
+  counter->quiet = quiet_counter_new(timeline, counter->row_of_span);
+  timeline_walk_wall(timeline, charge_wall, counter);
+  quiet_counter_finish(counter->quiet, counter->finder->breakdown);
 }
 
 // Each call counts, as in PyTorch, unless it only carries out a known op around it.

@@ -47,7 +47,7 @@ static uint32_t add_frame(Counter *counter, uint32_t variant, uint32_t item) {
   return row;
 }
 
-static inline int64_t *figures_of(Counter *counter, uint32_t item, Subject subject) {
+ALWAYS_INLINE int64_t *figures_of(Counter *counter, uint32_t item, Subject subject) {
   uint32_t variant = row_finder_variant(counter->finder, subject),
            row = row_finder_recall(counter->finder, variant, item);
   return row_finder_row(counter->finder, row != NONE ? row : add_frame(counter, variant, item))->figures;
@@ -57,7 +57,7 @@ static inline bool has_own_row(const Counter *counter, uint32_t node) {
   return counter->stacks->tree.nodes.items[node].depth <= counter->depth;
 }
 
-static inline void spread(Counter *counter, Subject subject, int64_t from, int64_t to, Figure figure) {
+static void spread(Counter *counter, Subject subject, int64_t from, int64_t to, Figure figure) {
   Stretch stretch = {subject.span, from, to, counter->hint};
   uint32_t node;
   int64_t duration;
@@ -149,12 +149,17 @@ static void charge_python(Counter *counter, const WallCharge *charge) {
   counter->hint = stretch.hint;
 }
 
-static void charge_wall(void *context, const WallCharge *charge) {
+ALWAYS_INLINE void charge_wall(void *context, const WallCharge *charge) {
   Counter *counter = context;
   Subject subject = subject_of_charge(charge);
-  if (charge->span != NONE && counter->stacks->backward->op_around[charge->span] == NONE)
+  if (charge->span != NONE && counter->stacks->changes.count > 0 &&
+      counter->stacks->backward->op_around[charge->span] == NONE)
     counter->last_forward = charge->span;
-  if (charge->span != NONE)
+  if (charge->span != NONE &&
+      !stacks_span_is_spread(counter->stacks, &counter->timeline->trace->host, charge->span))
+    add_recorded(&figures_of(counter, counter->stacks->node[charge->span], subject)[FIGURE_WALL],
+                 charge->to - charge->from);
+  else if (charge->span != NONE)
     spread(counter, subject, charge->from, charge->to, FIGURE_WALL);
   else if (charge->device_event == NONE && counter->last_forward != NONE &&
            counter->stacks->changes.count > 0)
@@ -230,9 +235,10 @@ bool count_frames(RowFinder *finder, Error *error) {
     count_memory(&counter);
   counter.last_forward = NONE;
   // Time outside any span goes to the Python frames of the thread before, which takes the charges in order.
-  if (grouping->details & WITH_WALL)
-    (counter.stacks->changes.count > 0 ? timeline_walk_wall : timeline_visit_wall_sums)(timeline, charge_wall,
-                                                                                        &counter);
+  if (grouping->details & WITH_WALL && counter.stacks->changes.count > 0)
+    timeline_walk_wall(timeline, charge_wall, &counter);
+  else if (grouping->details & WITH_WALL)
+    timeline_visit_wall_sums(timeline, charge_wall, &counter);
   count_totals(breakdown, recorded_figures(timeline->trace, grouping->details));
   vec_free(&counter.path);
   return true;

@@ -140,15 +140,18 @@ typedef struct {
   Summary *summary;
   RecordType records[RECORD_TYPE_COUNT];
   Error *errors; // by breakdown; empty for one that succeeded
-  size_t task_count;
+  bool has_replay;
 } Reduction;
 
-// The last go first: the replay is the longest task, and would leave the other threads idle at the end.
+// The replay is the longest task, and goes first. Other threads begin with the sums, which need none of its
+// parts.
 static void run_task(void *context, size_t turn) {
   const Reduction *reduction = context;
-  size_t task = reduction->task_count - 1 - turn;
   Summary *summary = reduction->summary;
-  if (task >= summary->breakdowns.count)
+  size_t task = turn - reduction->has_replay;
+  if (turn < reduction->has_replay)
+    RECORDERS[RECORDS_OF_FORECASTS].add(reduction->timeline, summary);
+  else if (task >= summary->breakdowns.count)
     RECORDERS[reduction->records[task - summary->breakdowns.count]].add(reduction->timeline, summary);
   else if (fill_breakdown(reduction->timeline, &summary->breakdowns.items[task], &reduction->errors[task]))
     reduction->errors[task].message[0] = '\0';
@@ -160,12 +163,12 @@ bool reduce_trace(Timeline *timeline, const Plan *plan, Summary *summary, Error 
   Reduction reduction = {timeline, summary, .errors = NEW_ZEROED(Error, plan->grouping_count)};
   size_t record_count = 0;
   for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
-    if (plan->records & RECORD_BIT(type) && RECORDERS[type].add)
+    if (plan->records & RECORD_BIT(type) && RECORDERS[type].add && type != RECORDS_OF_FORECASTS)
       reduction.records[record_count++] = type;
-  reduction.task_count = plan->grouping_count + record_count;
+  reduction.has_replay = plan->records & RECORD_BIT(RECORDS_OF_FORECASTS);
   const Trace *trace = timeline->trace;
   parallel_for(threads_for_rows(timeline->threads, trace->host.count + trace->frames.count),
-               reduction.task_count, run_task, &reduction);
+               reduction.has_replay + plan->grouping_count + record_count, run_task, &reduction);
   size_t failed = 0;
   while (failed < plan->grouping_count && !reduction.errors[failed].message[0])
     failed++;

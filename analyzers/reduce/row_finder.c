@@ -10,6 +10,7 @@ bool row_finder_init(RowFinder *finder, Timeline *timeline, Breakdown *breakdown
       return false;
     finder->varies |= !dimension_is(grouping->by.items[i], OF_TRACE);
   }
+  finder->only_phases = grouping->by.count == 1 ? finder->sources[0].phases : NULL;
   if (dimensions_have(&grouping->by, OF_STEPS)) {
     finder->steps = timeline_steps(timeline);
     finder->step_of_work = timeline_windows(timeline)->step_of_work;

@@ -24,6 +24,9 @@ typedef struct {
   Pool variants;
   const char *last_values[DIMENSION_COUNT];
   uint32_t last_variant;
+  // Where rows are split by nothing but the phase, as in every report, its variants are kept at hand.
+  const Phases *only_phases;
+  uint32_t variant_of_phase[PHASE_COUNT]; // plus one
 
   const Steps *steps; // NULL unless rows are split by something OF_STEPS
   const uint32_t *step_of_work;
@@ -67,8 +70,21 @@ static inline Subject subject_of_charge(const WallCharge *charge) {
 
 uint32_t row_finder_variant_slowly(RowFinder *finder, const Subject *subject);
 
-static inline uint32_t row_finder_variant(RowFinder *finder, Subject subject) {
-  return finder->varies ? row_finder_variant_slowly(finder, &subject) : 0;
+ALWAYS_INLINE uint32_t row_finder_variant(RowFinder *finder, Subject subject) {
+  if (!finder->varies)
+    return 0;
+  uint32_t *known =
+      finder->only_phases
+          ? &finder
+                 ->variant_of_phase[phase_of_subject(finder->only_phases, &subject, &finder->sources[0].hint)]
+          : NULL;
+  if (known && *known)
+    return *known - 1;
+  Subject copy = subject; // so that the other stays in registers
+  uint32_t variant = row_finder_variant_slowly(finder, &copy);
+  if (known)
+    *known = variant + 1;
+  return variant;
 }
 
 uint32_t row_finder_recall_slowly(RowFinder *finder, uint32_t variant, uint32_t item);

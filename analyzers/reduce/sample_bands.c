@@ -73,12 +73,13 @@ static void add_host_modules(Timeline *timeline, const Step *step, Layout *layou
   sort_rows_by(ops.items, ops.count, host->start);
   size_t hint = 0;
   vec_each (op, &ops)
-    add_work(&band, *op, phase_of_span(timeline, *op, &hint), host->start[*op], events_end(host, *op));
+    add_work(&band, *op, phase_of_span(timeline_phases(timeline), *op, &hint), host->start[*op],
+             events_end(host, *op));
   vec_free(&ops);
 }
 
 static bool has_phases(Timeline *timeline) {
-  return timeline_phases(timeline)->count > 1;
+  return timeline_phases(timeline)->changes.count > 1;
 }
 
 void add_host_bands(Timeline *timeline, uint32_t position, Layout *layout) {
@@ -108,7 +109,7 @@ void add_device_bands(Timeline *timeline, uint32_t step, Layout *layout) {
     if (step_of_work[busy->event] != step)
       continue;
     uint32_t launch = launch_site(launches, busy->event);
-    Phase phase = phase_of_span(timeline, launch, &hint);
+    Phase phase = phase_of_span(timeline_phases(timeline), launch, &hint);
     if (has_phases(timeline))
       layout_add_stretch(layout, &last,
                          (LaneSpan){busy->from, busy->to, .name = PHASE_NAMES[phase], .lane = lane},

@@ -61,7 +61,7 @@ static void split_windows(Timeline *timeline, const Steps *steps, StepFigures *f
 // As wall time is charged: to the phase that launched the running work, or else to the host's.
 static void split_into_phases(Timeline *timeline, const Steps *steps, StepFigures *figures) {
   const Phases *phases = timeline_phases(timeline);
-  if (phases->count < 2)
+  if (phases->changes.count < 2)
     return;
   for (size_t i = 0; i < steps->list.count; i++)
     memset(&figures[i].value[STEP_DATA], 0, PHASE_COUNT * sizeof(int64_t));
@@ -71,7 +71,7 @@ static void split_into_phases(Timeline *timeline, const Steps *steps, StepFigure
     if (period.step == NONE)
       continue;
     Phase phase = period.device_event == NONE ? phases_at(phases, period.from, &host_hint)
-                                              : phase_of_span(timeline, period.span, &launch_hint);
+                                              : phase_of_span(phases, period.span, &launch_hint);
     figures[period.step].value[STEP_DATA + phase] += period.to - period.from;
   }
 }

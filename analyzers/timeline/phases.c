@@ -3,14 +3,13 @@
 #include "analyzers/timeline/names.h"
 #include "analyzers/timeline/steps.h"
 #include "analyzers/timeline/steps/landmarks.h"
-#include "base/search.h"
 
 // A change overrides those that were expected for its time or later.
 static void change(Phases *phases, int64_t time, Phase phase) {
-  while (vec_last(phases).start >= time)
-    phases->count--;
-  if (vec_last(phases).phase != phase)
-    vec_push(phases, (PhaseChange){time, phase});
+  while (vec_last(&phases->changes).start >= time)
+    phases->changes.count--;
+  if (vec_last(&phases->changes).phase != phase)
+    vec_push(&phases->changes, (PhaseChange){time, phase});
 }
 
 typedef struct {
@@ -86,31 +85,20 @@ const Phases *timeline_phases(Timeline *timeline) {
   if (made)
     return made;
   Phases *phases = TIMELINE_NEW(timeline, Phases, 1);
-  vec_push(phases, (PhaseChange){INT64_MIN, PHASE_OTHER});
+  phases->host = &timeline->trace->host;
+  phases->is_step = timeline_steps(timeline)->rule == STEPS_MARKED ? timeline_names(timeline)->is_step : NULL;
+  vec_push(&phases->changes, (PhaseChange){INT64_MIN, PHASE_OTHER});
   Follower follower = {.phases = phases, .steps = timeline_steps(timeline), .phase = PHASE_OTHER};
   const Landmarks *landmarks = timeline_landmarks(timeline);
   vec_each (landmark, &landmarks->list)
     follow(&follower, landmark);
   if (follower.phase != PHASE_OTHER)
     end_work(&follower, follower.end);
-  timeline_own(timeline, phases->items);
+  timeline_own(timeline, phases->changes.items);
   return timeline_publish(timeline, &timeline->phases, phases);
-}
-
-Phase phase_of_span(Timeline *timeline, uint32_t span, size_t *hint) {
-  const Events *host = &timeline->trace->host;
-  if (span == NONE ||
-      (timeline_steps(timeline)->rule == STEPS_MARKED && timeline_names(timeline)->is_step[host->name[span]]))
-    return PHASE_OTHER;
-  return phases_at(timeline_phases(timeline), host->start[span] + host->duration[span] / 2, hint);
-}
-
-Phase phases_at(const Phases *phases, int64_t time, size_t *hint) {
-  *hint = vec_count_by(phases, start, time, *hint);
-  return phases->items[*hint - 1].phase;
 }
 
 int64_t phases_next_change(const Phases *phases, int64_t time, size_t *hint) {
   phases_at(phases, time, hint);
-  return *hint < phases->count ? phases->items[*hint].start : INT64_MAX;
+  return *hint < phases->changes.count ? phases->changes.items[*hint].start : INT64_MAX;
 }

@@ -4,7 +4,6 @@
 #include "analyzers/timeline/steps/marks.h"
 #include "analyzers/timeline/steps/passes.h"
 #include "analyzers/timeline/steps/types.h"
-#include "base/search.h"
 
 static StepRule find_cores(const Landmarks *landmarks, Cores *cores) {
   find_iterations_by_updates(landmarks, cores);
@@ -60,11 +59,4 @@ const Steps *timeline_steps(Timeline *timeline) {
     describe_steps(timeline_landmarks(timeline), steps);
   timeline_own(timeline, steps->list.items);
   return timeline_publish(timeline, &timeline->steps, steps);
-}
-
-uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint) {
-  if (!steps->are_marked || !steps->list.items)
-    return 0;
-  *hint = vec_count_by(&steps->list, start, time, *hint);
-  return *hint > 0 && time < steps->list.items[*hint - 1].end ? (uint32_t)*hint - 1 : NONE;
 }

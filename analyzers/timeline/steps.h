@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzers/timeline/timeline.h"
+#include "base/search.h"
 
 typedef struct {
   int64_t number;     // BLANK where the whole trace is the step
@@ -27,4 +28,9 @@ typedef struct {
 const Steps *timeline_steps(Timeline *timeline);
 
 // The step whose host span holds the time, or NONE. `hint` speeds up a series of calls; start it at 0.
-uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint);
+static inline uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint) {
+  if (!steps->are_marked || !steps->list.items)
+    return 0;
+  *hint = vec_count_by(&steps->list, start, time, *hint);
+  return *hint > 0 && time < steps->list.items[*hint - 1].end ? (uint32_t)*hint - 1 : NONE;
+}

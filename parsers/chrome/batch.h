@@ -64,8 +64,8 @@ typedef struct {
   Pool values;  // JSON text as it stands
   Pool threads; // a pid's JSON text, a NUL, and a tid's
   RecentName recent_names[1024];
-  RecentArrays recent_arrays[2048];
-  uint32_t last_arrays; // the id of their text
+  RecentArrays recent_arrays[2048][2]; // the later first
+  uint32_t last_arrays;                // the id of their text
   Translations value_translations, thread_translations;
   uint64_t translated_for; // the number of the trace
 } Batch;

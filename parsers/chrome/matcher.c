@@ -301,15 +301,23 @@ static __attribute__((noinline)) bool read_new_arrays(Batch *batch, const Templa
   return true;
 }
 
-// A model's layers and steps repeat, so an op's name and the arrays before it foretell its own.
+ALWAYS_INLINE bool arrays_match(const RecentArrays *recent, const Template *template, const char *p) {
+  return recent->layout == template->arrays_layout && literal_matches(p, recent->text, recent->length);
+}
+
+// A model's layers and steps repeat, so an op's name and the arrays before it foretell its own, or one of
+// two.
 ALWAYS_INLINE const char *read_arrays(Batch *batch, const Template *template, const Segment *group,
                                       const RawEvent *event, const char *p) {
   RecentArrays *recent =
-      &batch->recent_arrays[hash_mix(event->name, batch->last_arrays) % COUNT_OF(batch->recent_arrays)];
-  bool is_foretold =
-      recent->layout == template->arrays_layout && literal_matches(p, recent->text, recent->length);
-  if (!LIKELY(is_foretold) && !read_new_arrays(batch, template, group, p, recent))
-    return NULL;
+      batch->recent_arrays[hash_mix(event->name, batch->last_arrays) % COUNT_OF(batch->recent_arrays)];
+  if (!LIKELY(arrays_match(recent, template, p))) {
+    RecentArrays other = recent[1];
+    if (!arrays_match(&other, template, p) && !read_new_arrays(batch, template, group, p, &other))
+      return NULL;
+    recent[1] = recent[0];
+    recent[0] = other;
+  }
   for (size_t i = 0; i < group->arg; i++)
     if (group[i + 1].type == HOLE_TEXT_ARG)
       vec_push(&batch->args, (RawArg){recent->values[i], group[i + 1].arg});
