@@ -28,6 +28,11 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b) {
   return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+// Keys are read in words of eight bytes, which is slow right after they were written in halves.
+static inline uint64_t pair_of_ids(uint32_t high, uint32_t low) {
+  return (uint64_t)high << 32 | low;
+}
+
 static inline uint32_t hash_bytes(const char *p, size_t length) {
   uint64_t state = length, last = 0;
   if (length < 8) {

@@ -12,7 +12,7 @@ void stack_tree_free(StackTree *tree) {
 }
 
 uint32_t stack_tree_child(StackTree *tree, uint32_t parent, uint32_t name) {
-  uint64_t key = (uint64_t)parent << 32 | name;
+  uint64_t key = pair_of_ids(parent, name);
   uint32_t node = pool_intern(&tree->index, &key, sizeof key) + 1;
   if (node == tree->nodes.count)
     vec_push(&tree->nodes, (StackNode){parent, name, tree->nodes.items[parent].depth + 1});

@@ -70,6 +70,9 @@ static bool matches_any(const char *patterns, const char *name) {
 OpInfo op_info(const char *name) {
   if (server_step_parse(name, &(ServerStep){0}))
     return (OpInfo)ONLY(ROLE_SERVER_STEP);
+  if (starts_with(name,
+                  "ProfilerStep#")) // each step has a name of its own, so trying all patterns would add up
+    return (OpInfo)ONLY(ROLE_NONE);
   for (size_t i = 0; i < COUNT_OF(OPS); i++)
     if (matches_any(OPS[i].names, name))
       return OPS[i].info;

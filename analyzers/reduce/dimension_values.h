@@ -15,7 +15,7 @@ typedef struct {
   int64_t moment;
 } Subject;
 
-static inline Phase phase_of_subject(const Phases *phases, const Subject *subject, size_t *hint) {
+ALWAYS_INLINE Phase phase_of_subject(const Phases *phases, const Subject *subject, size_t *hint) {
   return subject->has_moment ? phases_at(phases, subject->moment, hint)
                              : phase_of_span(phases, subject->span, hint);
 }

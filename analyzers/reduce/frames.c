@@ -47,10 +47,14 @@ static uint32_t add_frame(Counter *counter, uint32_t variant, uint32_t item) {
   return row;
 }
 
-ALWAYS_INLINE int64_t *figures_of(Counter *counter, uint32_t item, Subject subject) {
+ALWAYS_INLINE uint32_t row_of(Counter *counter, uint32_t item, Subject subject) {
   uint32_t variant = row_finder_variant(counter->finder, subject),
            row = row_finder_recall(counter->finder, variant, item);
-  return row_finder_row(counter->finder, row != NONE ? row : add_frame(counter, variant, item))->figures;
+  return row != NONE ? row : add_frame(counter, variant, item);
+}
+
+ALWAYS_INLINE int64_t *figures_of(Counter *counter, uint32_t item, Subject subject) {
+  return row_finder_row(counter->finder, row_of(counter, item, subject))->figures;
 }
 
 static inline bool has_own_row(const Counter *counter, uint32_t node) {
@@ -74,20 +78,35 @@ static void spread_self_time(void *context, uint32_t span, int64_t from, int64_t
     spread(counter, subject_of_span(counter->finder, span), from, to, FIGURE_SELF_CPU);
 }
 
+// Within one trace these cannot overflow, so adding to them takes no checks.
+typedef struct {
+  int64_t spans, calls, self, backward;
+} HostSum;
+
 static void count_host(Counter *counter) {
   const Events *host = &counter->timeline->trace->host;
+  const Stacks *stacks = counter->stacks;
   const int64_t *self = timeline_nesting(counter->timeline)->self;
+  const uint32_t *backward_op = stacks->backward->op_around;
+  const bool *selected = counter->selection->spans;
+  Vec(HostSum) sums = {0};
   for (uint32_t span = 0; span < host->count; span++) {
-    if (!is_selected(counter->selection->spans, span) || stacks_span_is_spread(counter->stacks, host, span))
+    if (!is_selected(selected, span) || stacks_span_is_spread(stacks, host, span))
       continue;
-    uint32_t node = counter->stacks->node[span];
-    int64_t *figures = figures_of(counter, node, subject_of_span(counter->finder, span));
-    if (counter->stacks->is_call[span] && has_own_row(counter, node))
-      add_recorded(&figures[FIGURE_CALLS], COUNT_UNIT);
-    add_recorded(&figures[FIGURE_SELF_CPU], self[span]);
-    if (counter->stacks->backward->op_around[span] != NONE)
-      add_recorded(&figures[FIGURE_BACKWARD_CPU], self[span]);
+    uint32_t node = stacks->node[span], row = row_of(counter, node, subject_of_span(counter->finder, span));
+    vec_extend(&sums, (size_t)row + 1, (HostSum){0});
+    HostSum *sum = &sums.items[row];
+    *sum = (HostSum){sum->spans + 1, sum->calls + (stacks->is_call[span] & has_own_row(counter, node)),
+                     sum->self + self[span], sum->backward + (backward_op[span] != NONE) * self[span]};
   }
+  for (uint32_t row = 0; row < sums.count; row++) {
+    int64_t *figures = row_finder_row(counter->finder, row)->figures;
+    HostSum sum = sums.items[row];
+    add_recorded(&figures[FIGURE_CALLS], sum.calls > 0 ? sum.calls * COUNT_UNIT : BLANK);
+    add_recorded(&figures[FIGURE_SELF_CPU], sum.spans > 0 ? sum.self : BLANK);
+    add_recorded(&figures[FIGURE_BACKWARD_CPU], sum.spans > 0 ? sum.backward : BLANK);
+  }
+  vec_free(&sums);
   if (counter->stacks->changes.count > 0)
     timeline_walk_self_time(counter->timeline, spread_self_time, counter);
 }

@@ -35,6 +35,9 @@ typedef struct {
 typedef struct {
   Timeline *timeline;
   const Stacks *stacks[COUNT_OF(PLACES)];
+  const Launches *launches;
+  const Windows *windows;
+  const bool *selected_steps, *is_step;
   Pool keys;
   Vec(Tally) tallies;
   Tally all;
@@ -81,7 +84,7 @@ static uint32_t node_of(Counter *counter, const Stacks *stacks, const Target *ta
   if (target->span == NONE)
     return EMPTY_STACK;
   if (target->device_event != NONE)
-    return stacks->node[launch_site(timeline_launches(counter->timeline), target->device_event)];
+    return stacks->node[launch_site(counter->launches, target->device_event)];
   uint32_t node = stacks->node[target->span];
   int64_t middle = target->from + (target->to - target->from) / 2, duration;
   bool is_whole_span = target->from == counter->timeline->trace->host.start[target->span] &&
@@ -105,7 +108,7 @@ static inline bool step_ends_by(const void *context, size_t step) {
 // The host's time between two steps that follow each other is the second one's.
 static uint32_t step_of_host_time(Counter *counter, int64_t time) {
   const Steps *steps = timeline_steps(counter->timeline);
-  const Window *windows = timeline_windows(counter->timeline)->of_step;
+  const Window *windows = counter->windows->of_step;
   size_t step = counter->step_hint =
       search_near(counter->step_hint, steps->list.count, step_ends_by, &(Moment){steps->list.items, time});
   if (step == steps->list.count)
@@ -147,15 +150,15 @@ static uint32_t what_follows(Counter *counter, const Target *stall, bool has_nam
 static void count_target(Counter *counter, Fix fix, const Target *target) {
   Timeline *timeline = counter->timeline;
   uint32_t step = target->device_event != NONE
-                      ? timeline_windows(timeline)->step_of_work[target->device_event]
+                      ? counter->windows->step_of_work[target->device_event]
                       : step_of_host_time(counter, target->from + (target->to - target->from) / 2);
-  if (fix != FIX_OUT_OF_MEMORY && (step == NONE || !is_selected(timeline_selection(timeline)->steps, step)))
+  if (fix != FIX_OUT_OF_MEMORY && (step == NONE || !is_selected(counter->selected_steps, step)))
     return;
   tally_target(&counter->all, target, step);
   if (fix == FIX_FULL_MFU)
     return;
   Key key = {.name = name_of(timeline, fix, target)};
-  if (timeline_names(timeline)->is_step[key.name])
+  if (counter->is_step[key.name])
     key.name = 0;
   if (fix == FIX_HOST_STALLS)
     key.next = what_follows(counter, target, key.name != 0);
@@ -224,7 +227,12 @@ static Table gather_by_place(const Counter *counter) {
 void add_culprit_records(Timeline *timeline, Fix fix, const Remedy *remedy, Summary *summary) {
   if (remedy->targets.count == 0)
     return;
-  Counter counter = {.timeline = timeline, .last_op_end = end_of_last_op(timeline)};
+  Counter counter = {.timeline = timeline,
+                     .launches = timeline_launches(timeline),
+                     .windows = timeline_windows(timeline),
+                     .selected_steps = timeline_selection(timeline)->steps,
+                     .is_step = timeline_names(timeline)->is_step,
+                     .last_op_end = end_of_last_op(timeline)};
   for (size_t i = 0; i < COUNT_OF(PLACES); i++)
     counter.stacks[i] = timeline_stacks(timeline, PLACES[i]);
   vec_each (target, &remedy->targets)

@@ -48,12 +48,8 @@ uint32_t row_finder_variant_slowly(RowFinder *finder, const Subject *subject) {
   return finder->last_variant;
 }
 
-static uint64_t index_key(uint32_t variant, uint32_t item) {
-  return (uint64_t)variant << 32 | item;
-}
-
 uint32_t row_finder_recall_slowly(RowFinder *finder, uint32_t variant, uint32_t item) {
-  uint64_t key = index_key(variant, item);
+  uint64_t key = pair_of_ids(variant, item);
   uint32_t id = pool_find(&finder->index, &key, sizeof key), row = id == NONE ? NONE : finder->rows.items[id];
   finder->recent[item] = (RecentRow){variant, row + 1};
   return row;
@@ -67,7 +63,7 @@ uint32_t row_finder_add(RowFinder *finder, uint32_t variant, uint32_t item, RowK
   uint32_t row = breakdown_find(finder->breakdown, &key);
   finder->recent[item] = (RecentRow){variant, row + 1};
   if (finder->varies) {
-    uint64_t pair = index_key(variant, item);
+    uint64_t pair = pair_of_ids(variant, item);
     if (pool_intern(&finder->index, &pair, sizeof pair) == finder->rows.count)
       vec_push(&finder->rows, row);
   }

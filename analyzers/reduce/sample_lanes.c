@@ -148,7 +148,8 @@ static void add_path(Drawer *drawer, uint8_t lane) {
   Path path = {0};
   uint32_t last = NONE;
   find_critical_path(drawer->timeline, drawer->step, &path);
-  vec_each (piece, &path) {
+  for (size_t i = path.count; i-- > 0;) {
+    const PathPiece *piece = &path.items[i];
     LaneSpan stretch = {piece->from, piece->to, .name = BOUND_NAMES[piece->bound], .lane = lane};
     layout_add_stretch(layout, &last, stretch, 0);
     uint32_t span = span_of_piece(drawer, piece);

@@ -9,6 +9,7 @@ typedef struct {
   const Dependencies *graph;
   const HostChain *chain;
   const uint8_t *work_type;
+  const bool *is_launch;
   int64_t now, start;
   size_t hint;
   Path *path;
@@ -23,14 +24,20 @@ static inline void go_back(Walk *walk, int64_t from, Bound bound, uint32_t devic
   }
 }
 
+// The host's time in a call that launches work is bound by the launch.
 static void go_back_on_host(Walk *walk, int64_t from) {
   const HostChain *chain = walk->chain;
   from = max_i64(from, walk->start);
   go_back(walk, max_i64(from, chain_end(chain)), BOUND_HOST, NONE, NONE);
   if (from >= walk->now)
     return;
-  for (size_t piece = chain_piece_at(chain, walk->now - 1, &walk->hint) + 1; piece-- > 0 && from < walk->now;)
-    go_back(walk, max_i64(from, chain->starts.items[piece]), BOUND_HOST, NONE, chain->spans.items[piece]);
+  for (size_t piece = chain_piece_at(chain, walk->now - 1, &walk->hint) + 1;
+       piece-- > 0 && from < walk->now;) {
+    uint32_t span = chain->spans.items[piece];
+    go_back(walk, max_i64(from, chain->starts.items[piece]),
+            span != NONE && walk->is_launch[span] ? BOUND_LAUNCH : BOUND_HOST, NONE, span);
+    walk->hint = piece;
+  }
 }
 
 static void go_back_in_work(Walk *walk, int64_t from, const Work *work) {
@@ -53,20 +60,16 @@ static void go_back_through_work(Walk *walk, const Work *work, const Edge *edge,
     go_back_in_work(walk, from, work);
 }
 
-// The host's time in a call that launches work is bound by the launch too.
-static void mark_launch_calls(Timeline *timeline, Path *path) {
-  const bool *launches = timeline_works(timeline)->is_launch;
-  vec_each (piece, path)
-    if (piece->bound == BOUND_HOST && piece->span != NONE && launches[piece->span])
-      piece->bound = BOUND_LAUNCH;
-}
-
 void find_critical_path(Timeline *timeline, size_t step, Path *path) {
   const Dependencies *graph = timeline_dependencies(timeline);
   Window window = timeline_windows(timeline)->of_step[step];
-  Walk walk = {
-      graph,       timeline_host_chain(timeline), timeline_activity(timeline)->type, window.end, window.start,
-      .path = path};
+  Walk walk = {graph,
+               timeline_host_chain(timeline),
+               timeline_activity(timeline)->type,
+               timeline_works(timeline)->is_launch,
+               window.end,
+               window.start,
+               .path = path};
   path->count = 0;
   for (uint32_t index = graph->of_step[step].end; index != ORIGIN && walk.now > walk.start;) {
     const Node *node = &graph->nodes.items[index];
@@ -79,10 +82,4 @@ void find_critical_path(Timeline *timeline, size_t step, Path *path) {
     index = edge->from;
   }
   go_back(&walk, walk.start, BOUND_HOST, NONE, NONE);
-  for (size_t low = 0, high = path->count; low + 1 < high; low++, high--) {
-    PathPiece piece = path->items[low];
-    path->items[low] = path->items[high - 1];
-    path->items[high - 1] = piece;
-  }
-  mark_launch_calls(timeline, path);
 }

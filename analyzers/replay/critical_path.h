@@ -14,5 +14,5 @@ typedef struct {
 
 typedef Vec(PathPiece) Path;
 
-// Replaces `path` with pieces that fill the step's window exactly, in order of time.
+// Replaces `path` with pieces that fill the step's window exactly, the last first.
 void find_critical_path(Timeline *timeline, size_t step, Path *path);

@@ -11,10 +11,11 @@ void costs_needs(TraceNeeds *needs) {
 
 static uint32_t find_call(SpanCosts *costs, Pool *index, const Trace *trace, size_t row) {
   const Events *host = &trace->host;
-  uint32_t key[] = {host->name[row], (uint32_t)events_arg(host, ARG_SHAPES, row),
-                    (uint32_t)events_arg(host, ARG_TYPES, row),
-                    (uint32_t)events_arg(host, ARG_CONCRETE_INPUTS, row),
-                    (uint32_t)events_arg(host, ARG_STRIDES, row)};
+  uint64_t key[] = {
+      host->name[row],
+      pair_of_ids((uint32_t)events_arg(host, ARG_SHAPES, row), (uint32_t)events_arg(host, ARG_TYPES, row)),
+      pair_of_ids((uint32_t)events_arg(host, ARG_CONCRETE_INPUTS, row),
+                  (uint32_t)events_arg(host, ARG_STRIDES, row))};
   uint32_t call = pool_intern(index, key, sizeof key);
   if (call == costs->calls.count) {
     CallCost fresh;
