@@ -21,20 +21,17 @@ static json_t *json_of_cell(ColumnType type, Cell cell) {
   }
 }
 
-static json_t *json_of_row(const Table *table, size_t row, const size_t *shown, size_t count) {
-  json_t *object = json_object();
-  for (size_t i = 0; i < count; i++) {
-    const Column *column = &table->columns.items[shown[i]];
-    json_object_set_new(object, column->name, json_of_cell(column->type, table_row(table, row)[shown[i]]));
-  }
-  return object;
-}
-
 json_t *json_of_table(const Table *table) {
   size_t count, *shown = table_shown_columns(table, &count);
   json_t *rows = json_array();
-  for (size_t row = 0; row < table->row_count; row++)
-    json_array_append_new(rows, json_of_row(table, row, shown, count));
+  for (size_t row = 0; row < table->row_count; row++) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < count; i++) {
+      const Column *column = &table->columns.items[shown[i]];
+      json_object_set_new(object, column->name, json_of_cell(column->type, table_row(table, row)[shown[i]]));
+    }
+    json_array_append_new(rows, object);
+  }
   free(shown);
   return rows;
 }
@@ -50,14 +47,57 @@ void add_json(Buffer *out, json_t *value, size_t flags) {
   json_decref(value);
 }
 
+// A long table repeats a few texts, so each is encoded once.
+typedef struct {
+  Pool cells; // of a text's address and its column's type
+  Vec(Buffer) encoded;
+} Encoder;
+
+static void add_text_cell(Buffer *out, Encoder *encoder, ColumnType type, const char *text) {
+  uint32_t id = pool_intern(&encoder->cells, (uint64_t[]){(uintptr_t)text, type}, 2 * sizeof(uint64_t));
+  if (id == encoder->encoded.count) {
+    vec_push(&encoder->encoded, (Buffer){0});
+    add_json(&vec_last(&encoder->encoded), json_of_cell(type, (Cell){.text = text}), JSON_ENCODE_ANY);
+  }
+  buffer_add_slice(out, buffer_slice(&encoder->encoded.items[id]));
+}
+
+static void add_cell(Buffer *out, Encoder *encoder, ColumnType type, Cell cell) {
+  if (cell_is_blank(type, cell)) {
+    buffer_add(out, "null");
+  } else if (column_is_text(type)) {
+    add_text_cell(out, encoder, type, cell.text);
+  } else if (type == COLUMN_HUGE) {
+    add_json(out, json_of_cell(type, cell), JSON_ENCODE_ANY);
+  } else {
+    add_number_cell(out, type, cell, '.');
+    while (type != COLUMN_INTEGER && type != COLUMN_COUNT && vec_last(out) == '0' &&
+           out->items[out->count - 2] != '.')
+      out->count--;
+  }
+}
+
 void write_json_table(Output *output, const Table *table) {
+  Buffer *out = &output->text;
+  Encoder encoder = {0};
   size_t count, *shown = table_shown_columns(table, &count);
-  buffer_add(&output->text, "[");
+  buffer_add(out, "[");
   for (size_t row = 0; row < table->row_count && !output->failure; row++) {
-    buffer_add(&output->text, row ? ",\n  " : "\n  ");
-    add_json(&output->text, json_of_row(table, row, shown, count), 0);
+    buffer_add(out, row ? ",\n  {" : "\n  {");
+    for (size_t i = 0; i < count; i++) {
+      const Column *column = &table->columns.items[shown[i]];
+      buffer_add(out, i ? ", " : "");
+      add_text_cell(out, &encoder, COLUMN_TEXT, column->name);
+      buffer_add(out, ": ");
+      add_cell(out, &encoder, column->type, table_row(table, row)[shown[i]]);
+    }
+    buffer_add(out, "}");
     output_flush_if_full(output);
   }
-  buffer_add(&output->text, "\n]\n");
+  buffer_add(out, "\n]\n");
+  vec_each (text, &encoder.encoded)
+    vec_free(text);
+  vec_free(&encoder.encoded);
+  pool_free(&encoder.cells);
   free(shown);
 }
