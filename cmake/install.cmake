@@ -27,7 +27,7 @@ if(TARGET traceprof)
   configure_file(packaging/traceprof.pc.in packaging/traceprof.pc @ONLY)
   configure_file(packaging/traceprof-config.cmake.in packaging/traceprof-config.cmake @ONLY)
   include(CMakePackageConfigHelpers)
-  write_basic_package_version_file(packaging/traceprof-config-version.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(packaging/traceprof-config-version.cmake COMPATIBILITY SameMajorVersion)
   set(made ${PROJECT_BINARY_DIR}/packaging)
   install(FILES ${made}/traceprof.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
   install(FILES ${made}/traceprof-config.cmake ${made}/traceprof-config-version.cmake

@@ -3,6 +3,8 @@
 #include "analyzers/replay/stints.h"
 #include "base/sort.h"
 
+#include <assert.h>
+
 // Beyond these, the term of the oldest collective is dropped: later ones have nearly always waited for it.
 enum { MOST_TERMS = 6 };
 
@@ -73,6 +75,7 @@ static int64_t guess(const Replay *replay, Term term) {
 }
 
 static size_t likeliest_term(const Replay *replay, const Terms *terms) {
+  assert(terms->count > 0); // each node has an edge
   size_t best = 0;
   for (size_t i = 1; i < terms->count; i++)
     best = guess(replay, terms->items[i]) > guess(replay, terms->items[best]) ? i : best;
