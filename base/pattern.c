@@ -4,12 +4,21 @@
 
 // regcomp writes a counted repeat out in full, and its memory grows with the square of the result.
 enum { MOST_POSITIONS = 2048, MOST_NESTED_GROUPS = 64 };
+// Its time grows exponentially with the anchors that can follow each other with no character between them.
+enum { MOST_ADJACENT_ANCHORS = 8 };
 
 typedef struct {
   const char *next;
   Buffer posix;
   const char *refusal; // NULL so far as the pattern is fine
 } Translation;
+
+// Of an atom or a group.
+typedef struct {
+  size_t plain, added; // the positions that it has as it is written, and those that its repeats add
+  bool may_be_empty;
+  size_t anchors; // on the ways in which it is empty
+} Extent;
 
 static void copy_up_to(Translation *t, const char *end) {
   buffer_add_slice(&t->posix, (Slice){t->next, end});
@@ -60,36 +69,64 @@ static size_t translate_repeats(Translation *t) {
   return times;
 }
 
-// Translates up to the end of a group or of the text, and returns the positions that its repeats add.
-// `*plain` grows by those that it has as it is written.
-static size_t translate_group(Translation *t, int depth, size_t *plain) {
-  size_t added = 0;
-  while (*t->next && !t->refusal && (*t->next != ')' || depth == 0)) {
-    size_t inner_plain = 1, inner_added = 0;
-    if (*t->next == '[') {
-      translate_brackets(t);
-    } else if (*t->next == '\\') {
-      translate_escape(t);
-    } else if (*t->next != '(') {
-      copy_up_to(t, t->next + 1);
-    } else if (depth == MOST_NESTED_GROUPS) {
-      t->refusal = "its groups nest more than 64 deep";
-    } else {
-      copy_up_to(t, t->next + 1);
-      inner_added = translate_group(t, depth + 1, &inner_plain);
-      copy_up_to(t, t->next + (*t->next == ')'));
-    }
-    added += (inner_plain + inner_added) * translate_repeats(t) - inner_plain;
-    *plain += inner_plain;
-    if (added > MOST_POSITIONS)
-      t->refusal = "its counted repeats come to more than 2,048 characters; use * or + in their place";
+static Extent translate_group(Translation *t, int depth);
+
+static Extent translate_atom(Translation *t, int depth) {
+  bool is_anchor = strchr("^$", *t->next) || (*t->next == '\\' && t->next[1] && strchr("bB<>`'", t->next[1]));
+  Extent atom = {.plain = 1, .may_be_empty = is_anchor, .anchors = is_anchor};
+  if (*t->next == '[') {
+    translate_brackets(t);
+  } else if (*t->next == '\\') {
+    translate_escape(t);
+  } else if (*t->next != '(') {
+    copy_up_to(t, t->next + 1);
+  } else if (depth == MOST_NESTED_GROUPS) {
+    t->refusal = "its groups nest more than 64 deep";
+  } else {
+    copy_up_to(t, t->next + 1);
+    atom = translate_group(t, depth + 1);
+    copy_up_to(t, t->next + (*t->next == ')'));
   }
-  return added;
+  const char *repeats = t->next;
+  atom.added = (atom.plain + atom.added) * translate_repeats(t) - atom.plain;
+  Slice written = {repeats, t->next};
+  atom.may_be_empty |= slice_find(written, "*") || slice_find(written, "?") || slice_find(written, "{0") ||
+                       slice_find(written, "{,");
+  return atom;
+}
+
+// Up to the next bar, or the end of the group.
+static void translate_branch(Translation *t, int depth, Extent *group) {
+  bool may_be_empty = true;
+  size_t anchors = 0; // since the last atom that takes a character
+  while (*t->next && !t->refusal && *t->next != '|' && (*t->next != ')' || depth == 0)) {
+    Extent atom = translate_atom(t, depth);
+    group->plain += atom.plain;
+    group->added += atom.added;
+    may_be_empty &= atom.may_be_empty;
+    anchors = atom.may_be_empty ? anchors + atom.anchors : 0;
+    if (group->added > MOST_POSITIONS)
+      t->refusal = "its counted repeats come to more than 2,048 characters; use * or + in their place";
+    if (anchors > MOST_ADJACENT_ANCHORS)
+      t->refusal = "more than 8 anchors, such as ^ or \\b, can follow each other in it";
+  }
+  group->may_be_empty |= may_be_empty;
+  group->anchors += may_be_empty ? anchors : 0;
+}
+
+static Extent translate_group(Translation *t, int depth) {
+  Extent group = {.plain = 1};
+  translate_branch(t, depth, &group);
+  for (; *t->next == '|' && !t->refusal; group.plain++) {
+    copy_up_to(t, t->next + 1);
+    translate_branch(t, depth, &group);
+  }
+  return group;
 }
 
 bool pattern_compile(Pattern *pattern, const char *text, Error *error) {
   Translation translation = {.next = text};
-  translate_group(&translation, 0, &(size_t){0});
+  translate_group(&translation, 0);
   pattern_free(pattern);
   int status = translation.refusal
                    ? 0

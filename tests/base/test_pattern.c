@@ -41,3 +41,10 @@ Test(pattern, what_could_take_without_end_is_refused) {
   expect_refusal("[[:alpha:", "not a regular expression");
   expect_refusal("a{", "not a regular expression");
 }
+
+Test(pattern, a_long_chain_of_anchors_is_refused) {
+  expect_refusal("(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*", "anchors");
+  expect_refusal("\\b\\B\\b\\B(^|$)?\\ba*\\b\\B", "anchors");
+  cr_expect(
+      matches("^a$|^b$|^c$|^d$|^e$|(^f$|^g$|^h$|^i$|^j$)|\\bk\\b \\bl\\b \\bm\\b \\bn\\b \\bo\\b", "j"));
+}

@@ -28,9 +28,10 @@ static const TableLayout TABLES[] = {
      "start,globalPid,correlationId,deviceId,address,bytes,memoryOperationType"},
     {"StringIds", "id,value"},
     {"ThreadNames", "globalTid,nameId"},
-    {"TARGET_INFO_GPU", "name,totalMemory,smCount"},
+    {"TARGET_INFO_GPU", "name,totalMemory,smCount,id"},
     {"TARGET_INFO_SESSION_START_TIME", "utcEpochNs"},
     {"META_DATA_CAPTURE", "name,value"},
+    {"TARGET_INFO_CUDA_DEVICE", "gpuId,cudaId,pid"},
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
