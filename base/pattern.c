@@ -5,6 +5,7 @@
 // regcomp writes a counted repeat out in full, and its memory grows with the square of the result.
 enum { MOST_POSITIONS = 2048, MOST_NESTED_GROUPS = 64 };
 // Its time grows exponentially with the anchors that can follow each other with no character between them.
+// A loop that may go round without taking one counts as an anchor too.
 enum { MOST_ADJACENT_ANCHORS = 8 };
 
 typedef struct {
@@ -87,11 +88,16 @@ static Extent translate_atom(Translation *t, int depth) {
     atom = translate_group(t, depth + 1);
     copy_up_to(t, t->next + (*t->next == ')'));
   }
-  const char *repeats = t->next;
-  atom.added = (atom.plain + atom.added) * translate_repeats(t) - atom.plain;
-  Slice written = {repeats, t->next};
-  atom.may_be_empty |= slice_find(written, "*") || slice_find(written, "?") || slice_find(written, "{0") ||
-                       slice_find(written, "{,");
+  const char *first = t->next;
+  size_t times = translate_repeats(t);
+  Slice repeats = {first, t->next};
+  bool is_optional = slice_find(repeats, "*") || slice_find(repeats, "?") || slice_find(repeats, "{0") ||
+                     slice_find(repeats, "{,"),
+       is_endless = slice_find(repeats, "*") || slice_find(repeats, "+") || slice_find(repeats, ",}");
+  bool is_empty_loop = is_endless && (atom.may_be_empty || (is_optional && slice_length(repeats) > 1));
+  atom.added = (atom.plain + atom.added) * times - atom.plain;
+  atom.anchors = (atom.anchors + is_empty_loop) * times;
+  atom.may_be_empty |= is_optional;
   return atom;
 }
 
@@ -108,7 +114,7 @@ static void translate_branch(Translation *t, int depth, Extent *group) {
     if (group->added > MOST_POSITIONS)
       t->refusal = "its counted repeats come to more than 2,048 characters; use * or + in their place";
     if (anchors > MOST_ADJACENT_ANCHORS)
-      t->refusal = "more than 8 anchors, such as ^ or \\b, can follow each other in it";
+      t->refusal = "more than 8 anchors such as ^, or repeats of what may be empty, can follow each other";
   }
   group->may_be_empty |= may_be_empty;
   group->anchors += may_be_empty ? anchors : 0;

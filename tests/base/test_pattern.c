@@ -43,6 +43,8 @@ Test(pattern, what_could_take_without_end_is_refused) {
 }
 
 Test(pattern, a_long_chain_of_anchors_is_refused) {
+  expect_refusal("(a|^)*+++++++++", "anchors");
+  cr_expect(matches("^(\\d*\\.?)+.*?x$", "1.2 x"));
   expect_refusal("(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*(a|^)*", "anchors");
   expect_refusal("\\b\\B\\b\\B(^|$)?\\ba*\\b\\B", "anchors");
   cr_expect(
