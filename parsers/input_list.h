@@ -6,12 +6,13 @@
 
 typedef struct {
   char *path;
-  const char *label; // for messages
-  size_t subfolder;  // 0 unless it was found in a subfolder of a named folder
-  uint64_t size;     // 0 if unknown
-  bool is_capture;   // it was found in capture_traces/ beside other traces, whose graphs it explains
-  Vec(char *) parts; // more files of the same trace
-  Source *source;    // once opened
+  const char *label;        // for messages
+  size_t subfolder;         // 0 unless it was found in a subfolder of a named folder
+  uint64_t size;            // 0 if unknown
+  bool is_capture;          // it was found in capture_traces/ beside other traces, whose graphs it explains
+  int64_t host, host_count; // its place among the hosts of a JAX or TensorFlow job; else 0
+  Vec(char *) parts;        // more files of the same trace
+  Source *source;           // once opened
   InputFormat format;
   Notes warnings; // once read: of files in an archive that were passed over
 } Input;

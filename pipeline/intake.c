@@ -3,6 +3,7 @@
 #include "analyzers/timeline/selection.h"
 #include "base/parallel.h"
 #include "parsers/readers.h"
+#include "parsers/xla_hosts.h"
 #include "pipeline/stored_piece.h"
 
 bool intake_list(Intake *intake, const Strings *paths, const Request *request, Error *error) {
@@ -16,6 +17,7 @@ bool intake_list(Intake *intake, const Strings *paths, const Request *request, E
       return false;
   if (paths->count == 0 && !input_list_add(&intake->inputs, "-", error))
     return false;
+  number_xla_hosts(&intake->inputs);
   vec_each (input, &intake->inputs.inputs)
     if (!check_not_output(input->path, request, error))
       return false;
@@ -112,6 +114,10 @@ static bool take_trace(void *context, Trace *trace, Error *error) {
   Job *job = context;
   const Consumer *consumer = &job->intake->consumer;
   bool is_first = job->trace_count++ == 0;
+  if (trace->rank == BLANK && job->input->host_count > 1) {
+    trace->rank = job->input->host;
+    trace->world_size = job->input->host_count;
+  }
   return hand_in(job, piece_of_trace(consumer, job->input, trace, is_first, job->queue->threads_each, error),
                  error);
 }

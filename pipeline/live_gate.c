@@ -1,11 +1,11 @@
 // tracecsv gate --before CMD --after CMD: runs both sides until the verdict is settled.
 #include "analyzers/compare/looks.h"
+#include "base/scratch.h"
 #include "parsers/input_list.h"
 #include "pipeline/gate.h"
 #include "pipeline/live_command.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -59,25 +59,13 @@ static bool read_options(LiveGate *gate, Error *error) {
   return gate_check_request(request, error);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-  (void)status, (void)type, (void)walk;
-  remove(path);
-  return 0;
-}
-
-// It follows no link.
-static void remove_folder(const char *path) {
-  enum { OPEN_FOLDERS = 16 };
-  nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
 static bool make_root(LiveGate *gate, Error *error) {
-  const char *kept = gate->request->keep_folder, *scratch = getenv("TMPDIR");
+  const char *kept = gate->request->keep_folder;
   Buffer path = {0};
   if (kept)
     buffer_add(&path, kept);
   else
-    buffer_set_path(&path, scratch && *scratch ? scratch : "/tmp", "tracecsv-gate-XXXXXX");
+    buffer_set_path(&path, scratch_root(), "tracecsv-gate-XXXXXX");
   buffer_text(&path);
   bool is_made = kept ? mkdir(kept, 0777) == 0 || errno == EEXIST : mkdtemp(path.items) != NULL;
   gate->root = is_made ? realpath(path.items, NULL) : NULL;
@@ -151,7 +139,7 @@ static CommandEnd run_round(LiveGate *gate, Error *error) {
       end = run_once(gate, first ^ turn, error);
   Buffer path = {0};
   for (size_t side = 0; side < 2 && end == COMMAND_OUT_OF_TIME; side++)
-    remove_folder(folder_of_run(gate, side, &path));
+    scratch_remove_folder(folder_of_run(gate, side, &path));
   vec_free(&path);
   gate->runs += end == COMMAND_SUCCEEDED;
   return end;
@@ -204,7 +192,7 @@ static bool gate_on_commands(const Request *request, Result *result, Error *erro
   signal_guard_start(&guard);
   bool succeeded = make_folders(&gate, error) && run_until_settled(&gate, result, error);
   if (gate.root && !request->keep_folder)
-    remove_folder(gate.root);
+    scratch_remove_folder(gate.root);
   else if (succeeded)
     unlink(gate.log.items);
   free(gate.root);

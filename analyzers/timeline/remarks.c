@@ -52,12 +52,15 @@ static void remark_on_device(Timeline *timeline, Remarks *remarks) {
 
 static void remark_on_graphs(const Timeline *timeline, Remarks *remarks) {
   const Replays *replays = &timeline->replays;
-  if (replays->unmatched > 0)
+  const Events *host = &timeline->trace->host;
+  // A plain CUDA program has no ops to miss.
+  if (replays->unmatched > 0 && (timeline->options->captures || memchr(host->kind, KIND_OP, host->count)))
     notes_add(
         &remarks->warnings,
         "no capture matches some graph launches, so their kernels have no op; %zu of %zu, the first with %zu "
-        "kernels and copies",
-        replays->unmatched, replays->unmatched + replays->joined, replays->size_of_first_unmatched);
+        "device event%s",
+        replays->unmatched, replays->unmatched + replays->joined, replays->size_of_first_unmatched,
+        plural(replays->size_of_first_unmatched));
   if (replays->joined > 0)
     notes_add(&remarks->notes, "kernels that a graph replays count for the ops of its capture");
   if (replays->has_ambiguous_shapes)

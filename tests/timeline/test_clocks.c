@@ -7,8 +7,8 @@ enum { STEPS = 8, KERNELS = 4 };
 
 typedef struct {
   int devices;
-  double kernel; // its duration; launches come 100 us apart, so longer ones queue up
   bool has_no_sync;
+  double kernel; // its duration; launches come 100 us apart, so longer ones queue up
   double offset[2];
   double jump, drift; // of the last device: from the fifth step on, and for each step
 } Loop;
@@ -36,7 +36,7 @@ static void write_loop(const char *file, Loop loop) {
 }
 
 static void expect_corrected(Loop loop, const char *warning) {
-  write_loop("right.json", (Loop){loop.devices, loop.kernel, loop.has_no_sync, {0}, 0, 0});
+  write_loop("right.json", (Loop){loop.devices, loop.has_no_sync, .kernel = loop.kernel});
   write_loop("t.json", loop);
   expect_text(run("tracecsv right.json").err, "");
   const char *commands[] = {"steps", "gpu", "events", "path"};
@@ -50,7 +50,7 @@ static const double KERNEL_LENGTHS[] = {50, 3000};
 Test(clock, one_that_is_far_off_is_corrected) {
   const double offsets[] = {-5e6, -4000, 4000, 3.6e9};
   for (size_t i = 0; i < COUNT_OF(offsets) * 2; i++) {
-    expect_corrected((Loop){1, KERNEL_LENGTHS[i % 2], .offset = {offsets[i / 2]}},
+    expect_corrected((Loop){1, .kernel = KERNEL_LENGTHS[i % 2], .offset = {offsets[i / 2]}},
                      offsets[i / 2] < 0 ? "too early" : "too late");
     expect_code(run("tracecsv gate t.json --budget 'compute_us<=100us'"), 1, "clock was off");
   }
@@ -59,8 +59,9 @@ Test(clock, one_that_is_far_off_is_corrected) {
 Test(clock, each_device_has_its_own) {
   const double offsets[][2] = {{0, 3.6e9}, {-5e6, 0}, {-4000, 3.6e9}, {7.2e9, 3.6e9}};
   for (size_t i = 0; i < COUNT_OF(offsets) * 2; i++)
-    expect_corrected((Loop){2, KERNEL_LENGTHS[i % 2], .offset = {offsets[i / 2][0], offsets[i / 2][1]}},
-                     "clock was off");
+    expect_corrected(
+        (Loop){2, .kernel = KERNEL_LENGTHS[i % 2], .offset = {offsets[i / 2][0], offsets[i / 2][1]}},
+        "clock was off");
 }
 
 Test(clock, a_jump_is_corrected_but_stops_the_gate) {
@@ -84,7 +85,7 @@ Test(clock, a_jump_is_corrected_but_stops_the_gate) {
 
 Test(clock, drift_is_followed_and_does_not_stop_the_gate) {
   for (int sign = -1; sign <= 1; sign += 2) {
-    expect_corrected((Loop){1, 3000, .drift = sign * 1200}, "clock was off");
+    expect_corrected((Loop){1, .kernel = 3000, .drift = sign * 1200}, "clock was off");
     expect_code(run("tracecsv gate t.json --budget 'compute_us<=12ms'"), 0, "clock was off");
   }
 }
@@ -124,7 +125,7 @@ Test(clock, a_copy_that_was_waited_for_shows_that_one_of_two_devices_is_late) {
 }
 
 Test(clock, skew_queues_and_waits_for_another_device_are_left_alone) {
-  write_loop("t.json", (Loop){1, 50, .offset = {-8}});
+  write_loop("t.json", (Loop){1, .kernel = 50, .offset = {-8}});
   expect_text(run("tracecsv t.json").err, "");
   begin_trace("");
   add_kernel("gemm", 10, 7, 50000, 500, "");

@@ -69,3 +69,19 @@ Test(memory, is_blank_where_no_event_was_recorded) {
   write_file("t.json", "{\"profile_memory\": 1, \"traceEvents\": [" BMM "]}");
   expect_text(cell_of(OUTPUT("tracecsv t.json"), "aten::bmm", "cpu_mem_bytes"), "");
 }
+
+Test(devices, the_hosts_of_a_jax_session_are_ranks_of_one_run) {
+  const char *files[] = {"j/plugins/profile/s1/node10.trace.json", "j/plugins/profile/s1/node2.trace.json",
+                         "j/plugins/profile/s2/node2.trace.json", "j/a.trace.json", "j/b.trace.json"};
+  OUTPUT("mkdir -p j/plugins/profile/s1 j/plugins/profile/s2");
+  for (size_t i = 0; i < COUNT_OF(files); i++)
+    write_file(files[i],
+               text_of("[{\"ph\": \"X\", \"name\": \"x\", \"pid\": 1, \"tid\": 1, \"ts\": 5, \"dur\": %zu}]",
+                       i + 1));
+#define BY_RUN_AND_RANK " --by run,rank --columns run,rank,cpu_total_us"
+  expect_text(OUTPUT("cd j/plugins/profile/s1; tracecsv *" BY_RUN_AND_RANK),
+              "run,rank,cpu_total_us\n1,0,2.000\n1,1,1.000\n");
+  expect_text(OUTPUT("tracecsv j/plugins" BY_RUN_AND_RANK),
+              "run,rank,cpu_total_us\n2,,3.000\n1,0,2.000\n1,1,1.000\n");
+  expect_text(OUTPUT("tracecsv j/*.json" BY_RUN_AND_RANK), "run,rank,cpu_total_us\n2,,5.000\n1,,4.000\n");
+}
