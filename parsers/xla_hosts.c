@@ -35,9 +35,10 @@ static Hosts find_hosts(InputList *list, Pool *sessions, Pool *names) {
   vec_each (input, &list->inputs) {
     char *path = realpath(input->path, NULL);
     size_t folder, stem;
-    if (path && split_path(path, &folder, &stem))
-      vec_push(&hosts, (Host){input, pool_intern(sessions, path, folder),
-                              pool_text(names, pool_intern(names, path + folder, stem - folder))});
+    if (path && split_path(path, &folder, &stem)) {
+      path[stem] = '\0';
+      vec_push(&hosts, (Host){input, pool_intern(sessions, path, folder), pool_keep(names, path + folder)});
+    }
     free(path);
   }
   return hosts;
