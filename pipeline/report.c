@@ -12,7 +12,6 @@ static const struct {
   const Tabulator *tabulator;
   Query query;
   bool is_required;
-  const char *if_lacking;
 } PARTS[PART_COUNT] = {
     [PART_STEPS] = {&STEPS_TABLE, .is_required = true},
     [PART_TIMINGS] = {&TIMINGS_TABLE, {.columns = "wall_us", .per_step = true}, .is_required = true},
@@ -21,9 +20,7 @@ static const struct {
     [PART_GPUS] = {.tabulator = &GPU_TABLE},
     [PART_RANKS] = {.tabulator = &RANKS_TABLE},
     [PART_MEMORY_HOLDERS] = {.tabulator = &MEMORY_TABLE},
-    [PART_FUNCTION_STACKS] = {&STACKS_TABLE, STACKS_BY("function"),
-                              .if_lacking = "to see your own code in the flame graph, record with "
-                                            "torch.profiler.profile(with_stack=True)"},
+    [PART_FUNCTION_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("function")},
     [PART_MODULE_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("module")},
     [PART_ANNOTATION_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("annotation")},
     [PART_OP_STACKS] = {&STACKS_TABLE, .query = STACKS_BY("phase,op")},
@@ -93,8 +90,6 @@ static bool tabulate_part(Reporter *reporter, Summary *summary, Part part, Error
   if (!is_lacking && PARTS[part].tabulator->tabulate(&job, error))
     return table_check_range(table, error);
   table_free(table);
-  if (PARTS[part].if_lacking)
-    notes_add(job.notes, "%s", PARTS[part].if_lacking);
   return !PARTS[part].is_required;
 }
 

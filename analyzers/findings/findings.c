@@ -189,11 +189,16 @@ static void write_headline(const Evidence *evidence, Buffer *out) {
 static void note_missing_checks(const Evidence *evidence, Notes *notes) {
   enum { STEPS_FOR_GROWTH = 3 };
   const Summary *summary = evidence->summary;
-  bool has_memory = false, has_enough_steps = false;
+  bool has_memory = false, has_enough_steps = false, lacks_stacks = false;
   vec_each (facts, &summary->traces) {
     has_memory |= facts->has_memory;
+    lacks_stacks |= !(facts->settings & SETTING_STACKS);
     has_enough_steps |= facts->step_count >= STEPS_FOR_GROWTH;
   }
+  if (lacks_stacks && diagnosis_has_time(evidence->diagnosis))
+    notes_add(notes, "to see your own code in the flame graph, record with %s",
+              SUITED(evidence, .any = "Python's stacks", .pytorch = "torch.profiler.profile(with_stack=True)",
+                     .jax = "python_tracer_level=1", .tensorflow = "python_tracer_level=1"));
   if (!has_memory)
     notes_add(notes, "memory was not checked: %s",
               SUITED(evidence, .any = "the trace records no allocations",

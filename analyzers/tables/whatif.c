@@ -79,7 +79,7 @@ void add_profiler_caveat(const Summary *summary, Notes *notes) {
   if (has_stacks ||
       percent_of(table_sum(steps, STEP_IDLE), table_sum(steps, STEP_WALL)) > HOST_BOUND_PCT * 100)
     notes_add(notes, "a prediction holds for the profiled run, whose host the profiler slows%s",
-              has_stacks ? ", and with_stack=True most of all" : "");
+              has_stacks ? ", most of all by recording Python's stacks" : "");
 }
 
 static bool tabulate(const Tabulation *job, Error *error) {

@@ -135,7 +135,8 @@ void steps_suggest_names(Timeline *timeline, Buffer *out) {
     calls[longest] = 0;
   }
   if (suggested == 0)
-    buffer_add(out, "call prof.step() under a schedule, or name an annotation with --step-name");
+    buffer_printf(out, "%sname an annotation with --step-name",
+                  trace->is_pytorch ? "call prof.step() under a schedule, or " : "");
   free(calls);
   free(time);
 }

@@ -6,11 +6,8 @@ static const char *report(void) {
   return OUTPUT("tracecsv report t.json --format table");
 }
 
-// Without the notes of other parts of the report.
 static void expect_no_word_of(const char *words) {
-  expect_text(
-      OUTPUT("tracecsv report t.json --format table | grep -v 'flame graph' | grep -E '%s' || true", words),
-      "");
+  expect_text(OUTPUT("tracecsv report t.json --format table | grep -E '%s' || true", words), "");
 }
 
 static void add_step(int number, double start, double duration) {
@@ -49,6 +46,7 @@ Test(advice, suits_the_framework) {
   expect_no_word_of("torch|record_shapes|CUDA graph");
   expect_holds(report_slow_launches("EagerExecute", "cudaLaunchKernel"), "tf.function(jit_compile=True)");
   expect_no_word_of("torch|record_shapes|CUDA graph");
+  expect_holds(OUTPUT("tracecsv report t.json --format table"), "record with python_tracer_level=1");
   expect_holds(report_slow_launches("vllm::moe_forward", "cudaLaunchKernel"), "none of the server's graphs");
 }
 
