@@ -121,7 +121,7 @@ static bool read_graphs(Source *source, Slice text, Graphs *graphs, Error *error
   vec_free(&reader.line);
   pool_free(&reader.prefixes);
   if (succeeded && source && source->was_cut)
-    return fail(error, "the gzip stream is cut short, so graphs may be missing; copy the file again");
+    return fail(error, "the compressed data is cut short, so graphs may be missing; copy the file again");
   return succeeded && (graphs->count > count_before ||
                        fail(error, "found no TorchScript graph; print one with "
                                    "print(torch.jit.trace(model, example).inlined_graph)"));
