@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(tracecsv VERSION 0.2.0 LANGUAGES C DESCRIPTION "Exact timings, diffs and a regression gate from profiler traces")
+project(tracecsv VERSION 0.3.0 LANGUAGES C DESCRIPTION "Exact timings, diffs and a regression gate from profiler traces")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
