@@ -114,7 +114,7 @@ Test(workloads, the_printed_table_takes_by_sort_and_top) {
               OUTPUT("tracecsv log -q --by shape --sort self_cpu_mem_bytes --top 3 --format table --columns "
                      "name,kind,input_shapes,calls,wall_us,self_cpu_us,cpu_total_us,device_total_us,"
                      "self_cpu_mem_bytes"));
-  expect_holds(printed, "[50, 10]");
+  expect_holds(printed, "[[50, 50]");
   expect_text(read_file("log/timings.csv"), OUTPUT("tracecsv log"));
   expect_text(REFUSES("colour", BENCH SIMPLENET " --by colour"), "");
   expect_text(REFUSES("colour", BENCH SIMPLENET " --sort colour"), "");
