@@ -89,7 +89,8 @@ bool model_load_weights(TracedModel *model, const char *path, Engine *engine, Er
   return read_file(path, model, engine, error);
 }
 
-bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *error) {
+// Fills an empty model. Free it even if this fails.
+static bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *error) {
   Buffer path = {0};
   bool is_loaded = read_file(buffer_set_path(&path, folder, GRAPH_FILE), model, NULL, error) &&
                    model_load_weights(model, buffer_set_path(&path, folder, WEIGHTS_FILE), engine, error);

@@ -6,8 +6,6 @@
 // The file is replaced only once it is whole.
 bool save_bytes(const char *path, Buffer *bytes, Error *error);
 bool model_save(const TracedModel *model, const char *folder, Error *error);
-// Fills an empty model. Free it even if this fails.
-bool model_load(TracedModel *model, const char *folder, Engine *engine, Error *error);
 // Fails unless the safetensors file has each weight that the model's graph uses.
 bool model_load_weights(TracedModel *model, const char *path, Engine *engine, Error *error);
 

@@ -5,7 +5,7 @@
 
 static bool check_steps(Timeline *timeline, Error *error) {
   const TimelineOptions *options = timeline->options;
-  if (timeline_steps(timeline)->are_marked || (!options->step_pattern.text && !options->has_step_range))
+  if (timeline_steps(timeline)->exist || (!options->step_pattern.text && !options->has_step_range))
     return true;
   Buffer advice = {0};
   steps_suggest_names(timeline, &advice);
@@ -23,7 +23,7 @@ bool census_entry_of_trace(CensusEntry *entry, Timeline *timeline, bool needs_st
   entry->is_merged = timeline->trace->is_merged;
   entry->clues = run_clues_of(timeline);
   vec_each (step, &steps->list)
-    if (steps->are_marked)
+    if (steps->exist)
       vec_push(&entry->step_numbers, step->number);
   if (!check_steps(timeline, error))
     return false;

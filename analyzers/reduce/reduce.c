@@ -113,7 +113,7 @@ static void add_facts(Timeline *timeline, Summary *summary) {
   facts->has_device = trace->device.count > 0;
   facts->has_launches = timeline_launches(timeline)->kernel_launches.count > 0;
   facts->has_memory = trace->memory.count > 0;
-  facts->marks_steps = timeline_steps(timeline)->are_marked;
+  facts->marks_steps = timeline_steps(timeline)->exist;
   facts->step_rule = timeline_steps(timeline)->rule;
   facts->step_count = (int64_t)timeline_selection(timeline)->step_count;
   facts->elapsed = timeline_selection(timeline)->elapsed;

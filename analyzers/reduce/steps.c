@@ -126,10 +126,10 @@ static void find_peaks(Timeline *timeline, const Steps *steps, StepFigures *figu
     const uint32_t *event = pool->events.items, *end = event + pool->events.count;
     int64_t level = pool->initial_level;
     for (size_t i = 0; i < steps->list.count; i++) {
-      for (; event < end && steps->are_marked && memory->start[*event] < steps->list.items[i].start; event++)
+      for (; event < end && steps->exist && memory->start[*event] < steps->list.items[i].start; event++)
         level = levels->allocated[*event];
       int64_t highest = level;
-      for (; event < end && (!steps->are_marked || memory->start[*event] < steps->list.items[i].end); event++)
+      for (; event < end && (!steps->exist || memory->start[*event] < steps->list.items[i].end); event++)
         highest = max_i64(highest, level = levels->allocated[*event]);
       figures[i].value[peak] = max_i64(figures[i].value[peak], highest);
     }

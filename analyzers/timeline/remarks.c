@@ -83,7 +83,7 @@ static void remark_on_steps(Timeline *timeline, bool needs_steps, Remarks *remar
   if (FOUND_BY[steps->rule])
     notes_add(&remarks->notes, "the trace marks no steps, so they were found by %s; --step-name picks others",
               FOUND_BY[steps->rule]);
-  if (!steps->are_marked && needs_steps) {
+  if (!steps->exist && needs_steps) {
     Buffer advice = {0};
     steps_suggest_names(timeline, &advice);
     notes_add(&remarks->notes, "the trace marks no steps and shows no loop, so all of it counts as one; %s",

@@ -50,8 +50,8 @@ const Steps *timeline_steps(Timeline *timeline) {
   for (size_t i = 0; i < steps->list.count; i++)
     if (steps->list.items[i].number == BLANK)
       steps->list.items[i].number = (int64_t)i + 1;
-  steps->are_marked = steps->list.count > 0;
-  if (!steps->are_marked) {
+  steps->exist = steps->list.count > 0;
+  if (!steps->exist) {
     steps->rule = STEPS_WHOLE_TRACE;
     vec_push(&steps->list, step_between(timeline->trace->start, timeline->trace->end));
   }

@@ -22,14 +22,14 @@ static inline Step step_between(int64_t start, int64_t end) {
 typedef struct {
   Vec(Step) list; // in order of time
   StepRule rule;
-  bool are_marked; // or found: the rule is not STEPS_WHOLE_TRACE
+  bool exist; // marked or found; else the whole trace stands for one
 } Steps;
 
 const Steps *timeline_steps(Timeline *timeline);
 
 // The step whose host span holds the time, or NONE. `hint` speeds up a series of calls; start it at 0.
 static inline uint32_t steps_at(const Steps *steps, int64_t time, size_t *hint) {
-  if (!steps->are_marked || !steps->list.items)
+  if (!steps->exist || !steps->list.items)
     return 0;
   *hint = vec_count_by(&steps->list, start, time, *hint);
   return *hint > 0 && time < steps->list.items[*hint - 1].end ? (uint32_t)*hint - 1 : NONE;

@@ -50,7 +50,7 @@ static bool holds_work(Timeline *timeline, size_t position) {
 
 Unsteadiness step_unsteadiness(Timeline *timeline, size_t step) {
   const Steps *steps = timeline_steps(timeline);
-  if (step == 0 && steps->are_marked && timeline_windows(timeline)->first_waits_for_warm_up)
+  if (step == 0 && steps->exist && timeline_windows(timeline)->first_waits_for_warm_up)
     return UNSTEADY_QUEUED;
   if (timeline->options->only_marked_steps || steps->list.count < 2)
     return STEADY;

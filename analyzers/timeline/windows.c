@@ -24,7 +24,7 @@ static void place_unattributed(const Steps *steps, const Events *device, const u
   for (size_t row = 0; row < device->count; row++) {
     if (launch[row] != NONE)
       continue;
-    while (window < end && window->end <= device->start[row] && steps->are_marked)
+    while (window < end && window->end <= device->start[row] && steps->exist)
       window++;
     windows->step_of_work[row] =
         window < end && window->start <= device->start[row] ? (uint32_t)(window - first) : NONE;

@@ -39,7 +39,6 @@ void builder_free(TraceBuilder *builder) {
   trace_free(&builder->trace);
   events_free(&builder->unknown);
   events_free(&builder->ends);
-  vec_free(&builder->pid_ranks);
   vec_free(&builder->marks);
   vec_free(&builder->text);
 }
@@ -95,12 +94,6 @@ void builder_name_process(TraceBuilder *builder, Slice pid, Slice name) {
 void builder_name_thread(TraceBuilder *builder, Slice pid, Slice tid, Slice name) {
   uint32_t process = label(builder, pid);
   set_name(builder, (Thread){process, label(builder, tid)}, name);
-}
-
-void builder_set_rank(TraceBuilder *builder, Slice pid, int64_t rank) {
-  uint32_t process = label(builder, pid);
-  vec_extend(&builder->pid_ranks, (size_t)process + 1, BLANK);
-  builder->pid_ranks.items[process] = rank;
 }
 
 bool builder_check_times(TraceBuilder *builder, int64_t start, int64_t duration) {

@@ -46,8 +46,7 @@ typedef struct {
   // The rest is the builder's own. Until the trace is finished, a row's `kind` holds its role.
   Events *tables[ROLE_COUNT]; // NULL for a role that is not needed
   Events unknown, ends;
-  Vec(int64_t) pid_ranks; // by label
-  unsigned roles;         // ROLE_BITs of all events, kept or not
+  unsigned roles; // ROLE_BITs of all events, kept or not
   Vec(Mark) marks;
   int64_t earliest_nonzero, latest_nonzero;
   bool has_zero_stamp, has_left_out_rows;
@@ -68,10 +67,6 @@ uint32_t builder_numbered_thread(TraceBuilder *builder, int64_t pid, int64_t tid
 // Names may come before or after their events.
 void builder_name_process(TraceBuilder *builder, Slice pid, Slice name);
 void builder_name_thread(TraceBuilder *builder, Slice pid, Slice tid, Slice name);
-
-// With several ranks, the trace is handed over once for each. A device must then have a pid of its own in
-// each.
-void builder_set_rank(TraceBuilder *builder, Slice pid, int64_t rank);
 
 // Whether events of this role are kept. A reader that skips the others says so with builder_saw.
 static inline bool builder_keeps(const TraceBuilder *builder, unsigned role) {

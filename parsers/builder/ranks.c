@@ -60,17 +60,13 @@ static void rank_by_labels(const Trace *trace, int64_t *ranks, size_t count) {
   free(threads);
 }
 
-static int64_t *rank_threads(const TraceBuilder *builder) {
-  const Trace *trace = &builder->trace;
+static int64_t *rank_threads(const Trace *trace) {
   size_t count = pool_count(&trace->threads);
   int64_t *ranks = NEW_ARRAY(int64_t, count);
   rank_by_labels(trace, ranks, count);
   for (uint32_t thread = 0; thread < count; thread++) {
-    uint32_t pid = trace_thread(trace, thread).pid;
     const char *name = trace_process_name(trace, thread);
-    if (pid < builder->pid_ranks.count && builder->pid_ranks.items[pid] != BLANK)
-      ranks[thread] = builder->pid_ranks.items[pid];
-    else if (ranks[thread] == BLANK && strncasecmp(name, "RANK ", strlen("RANK ")) == 0)
+    if (ranks[thread] == BLANK && strncasecmp(name, "RANK ", strlen("RANK ")) == 0)
       ranks[thread] = number_at(name + strlen("RANK "));
   }
   return ranks;
@@ -123,7 +119,7 @@ static int compare_ranks(const void *a, const void *b) {
 
 bool rank_split_start(RankSplit *split, const TraceBuilder *builder, Error *error) {
   const Trace *trace = &builder->trace;
-  *split = (RankSplit){.thread_ranks = rank_threads(builder)};
+  *split = (RankSplit){.thread_ranks = rank_threads(&builder->trace)};
   split->goes_by_args = rank_by_args(trace, split->thread_ranks);
   bool has_ranks = false;
   for (size_t thread = 0; thread < pool_count(&trace->threads); thread++)

@@ -1,5 +1,5 @@
 // Tells apart the ranks of a trace that was merged from several. An event's rank is its `args.rank` if all
-// have one; else its process's, from builder_set_rank, a name "RANK N" or a pid that starts "[TPnn]".
+// have one; else its process's, from a name "RANK N" or a pid that starts "[TPnn]".
 #pragma once
 
 #include "base/sort.h"

@@ -48,7 +48,6 @@ typedef struct {
 void compiler_free(Compiler *compiler);
 // Bounds the work, which early returns could otherwise multiply.
 bool count_step(Compiler *compiler, const Token *at);
-GraphNode *emit_node(Compiler *compiler, const char *kind, const Token *at);
 #define OPERANDS(...) ((GraphValue *[]){__VA_ARGS__, NULL})
 // An op with one output. The inputs end at the first NULL.
 GraphValue *emit_op(Compiler *compiler, const char *kind, const Token *at, const char *type,

@@ -27,7 +27,7 @@ static void set_source(Compiler *compiler, GraphNode *node, const Token *at) {
   vec_free(&source);
 }
 
-GraphNode *emit_node(Compiler *compiler, const char *kind, const Token *at) {
+static GraphNode *emit_node(Compiler *compiler, const char *kind, const Token *at) {
   GraphNode *node = graph_append(compiler->graph, compiler->block, kind);
   set_source(compiler, node, at);
   node->scope = graph_text(compiler->graph, compiler->scope);
