@@ -15,6 +15,14 @@ static const char *stored_text(const Breakdown *breakdown, uint32_t id) {
   return id ? pool_text(&breakdown->texts, id - 1) : NULL;
 }
 
+int compare_row_keys(const RowKey *a, const RowKey *b) {
+  int order = strcmp(a->name, b->name);
+  for (Dimension dimension = DIMENSION_COUNT; dimension-- > 0 && !order;)
+    order = compare_text(a->values[dimension], b->values[dimension]);
+  order = order ? order : compare_i64(a->kind, b->kind);
+  return order ? order : compare_i64(a->occurrence, b->occurrence);
+}
+
 Row blank_row(void) {
   Row row = {.flops = NAN, .traffic = NAN};
   for (Figure figure = 0; figure < FIGURE_COUNT; figure++)

@@ -97,6 +97,8 @@ typedef struct {
 // values for dimensions that the breakdown is not split by are passed over.
 uint32_t breakdown_find(Breakdown *breakdown, const RowKey *key);
 RowKey breakdown_key(const Breakdown *breakdown, size_t position);
+// An order of named rows that does not depend on that of the inputs.
+int compare_row_keys(const RowKey *a, const RowKey *b);
 
 // The row may move when another is added.
 static inline Row *breakdown_row(Breakdown *breakdown, const RowKey *key) {

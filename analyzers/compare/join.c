@@ -165,11 +165,7 @@ static void learn_names(Joiner *joiner, const Breakdown *const breakdowns[2]) {
 }
 
 static int compare_pairs(const void *a, const void *b) {
-  const RowKey *x = &((const Pair *)a)->key, *y = &((const Pair *)b)->key;
-  int order = strcmp(x->name, y->name);
-  for (Dimension dimension = DIMENSION_COUNT; dimension-- > 0 && !order;)
-    order = compare_text(x->values[dimension], y->values[dimension]);
-  return order ? order : compare_i64(x->kind, y->kind);
+  return compare_row_keys(&((const Pair *)a)->key, &((const Pair *)b)->key);
 }
 
 void join_sides(Join *join, const View *view, const RunSet *before, const RunSet *after) {

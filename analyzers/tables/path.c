@@ -2,6 +2,7 @@
 #include "analyzers/classify/kernel_names.h"
 #include "analyzers/replay/meetings.h"
 #include "analyzers/tables/replay.h"
+#include "base/sort.h"
 
 static const Column COLUMNS[PATH_COLUMN_COUNT] = {
     {"name", COLUMN_TEXT, SHOWN},       {"kind", COLUMN_TEXT, MINOR},        {"calls", COLUMN_COUNT, MINOR},
@@ -74,14 +75,19 @@ static Breakdown join_ranks(const Tabulation *job, const Dimensions *by) {
   return joined;
 }
 
+static inline bool has_earlier_key(const void *breakdown, uint32_t a, uint32_t b) {
+  RowKey first = breakdown_key(breakdown, a), second = breakdown_key(breakdown, b);
+  return compare_row_keys(&first, &second) < 0;
+}
+
 // Rounding the running total, not each row, makes the rows add up to the step exactly.
-static void divide_exactly(Breakdown *breakdown, const Tabulation *job) {
+static void divide_exactly(Breakdown *breakdown, const uint32_t *order, const Tabulation *job) {
   int64_t *times = NEW_ARRAY(int64_t, breakdown->rows.count), total = 0,
           steps = summary_step_count(job->summary);
-  for (size_t i = 0; i < breakdown->rows.count; i++) {
+  for (const uint32_t *row = order; row < order + breakdown->rows.count; row++) {
     int64_t before = scaled(total, 1, steps);
-    add_to(&total, or_zero(breakdown->rows.items[i].figures[FIGURE_WALL]));
-    times[i] = total == INT64_MAX ? total : scaled(total, 1, steps) - before;
+    add_to(&total, or_zero(breakdown->rows.items[*row].figures[FIGURE_WALL]));
+    times[*row] = total == INT64_MAX ? total : scaled(total, 1, steps) - before;
   }
   divide_by_steps(job, breakdown);
   for (size_t i = 0; i < breakdown->rows.count && is_for_job(&breakdown->grouping.by); i++)
@@ -114,10 +120,13 @@ int64_t *shares_of_wall_time(const Breakdown *breakdown) {
 static void list_rows(const Tabulation *job, Breakdown *breakdown) {
   Table *table = job->table;
   int64_t *shares = shares_of_wall_time(breakdown);
-  divide_exactly(breakdown, job);
+  uint32_t *order = rows_in_order(breakdown->rows.count);
+  sort_rows(order, breakdown->rows.count, has_earlier_key, breakdown);
+  divide_exactly(breakdown, order, job);
   table_add_columns(table, COLUMNS, PATH_COLUMN_COUNT);
   add_dimension_columns(table, &breakdown->grouping.by, 0);
-  for (size_t i = 0; i < breakdown->rows.count; i++) {
+  for (size_t place = 0; place < breakdown->rows.count; place++) {
+    uint32_t i = order[place];
     RowKey key = breakdown_key(breakdown, i);
     Cell *row = table_add_row(table);
     row[PATH_NAME] = table_text(table, key.name);
@@ -128,6 +137,7 @@ static void list_rows(const Tabulation *job, Breakdown *breakdown) {
     row[PATH_BOUND].text = BOUND_NAMES[key.occurrence % BOUND_COUNT];
     set_dimension_cells(table, row + PATH_COLUMN_COUNT, &breakdown->grouping.by, 0, &key);
   }
+  free(order);
   free(shares);
   fill_short_names(table, PATH_NAME, PATH_SHORT_NAME);
   table->weight = COLUMNS[PATH_TIME].name;

@@ -31,6 +31,12 @@ Test(path, follows_the_host_to_the_device_and_back) {
   expect_holds(OUTPUT("tracecsv path t.json --by op"), "sgemm,kernel,1,100.000,33.33,device,aten::mm\n");
 }
 
+Test(path, is_the_same_whichever_input_comes_first) {
+  const char *forward = OUTPUT("tracecsv path -q --by phase $DATA/real/lenet $DATA/real/resnet18");
+  expect_holds(forward, "aten::convolution");
+  expect_text(OUTPUT("tracecsv path -q --by phase $DATA/real/resnet18 $DATA/real/lenet"), forward);
+}
+
 Test(gaps, are_listed_and_summed_by_cause) {
   write_sketch("t.json", -1, PLAIN, NULL);
   expect_text(OUTPUT("tracecsv gaps t.json"), "rank,device,step,start_us,idle_us,cause,after,before\n"
