@@ -65,8 +65,18 @@ void row_mark_recorded(Row *row, unsigned figures) {
       add_recorded(&row->figures[figure], 0);
 }
 
+// Calls of equal length need an order too, or that of the inputs would decide.
+static int compare_settings(const LaunchSettings *a, const LaunchSettings *b) {
+  int order = compare_i64(a->duration, b->duration);
+  order = order ? order : compare_i64(a->occupancy, b->occupancy);
+  order = order ? order : compare_i64(a->registers, b->registers);
+  order = order ? order : compare_i64(a->shared_memory, b->shared_memory);
+  order = order ? order : compare_text(a->grid, b->grid);
+  return order ? order : compare_text(a->block, b->block);
+}
+
 void row_offer_settings(Breakdown *breakdown, Row *row, const LaunchSettings *settings) {
-  if (row->settings && row->settings->duration >= settings->duration)
+  if (row->settings && compare_settings(row->settings, settings) >= 0)
     return;
   row->settings = memory_resize(row->settings, 1, sizeof *row->settings);
   *row->settings = *settings;

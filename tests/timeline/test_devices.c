@@ -85,3 +85,15 @@ Test(devices, the_hosts_of_a_jax_session_are_ranks_of_one_run) {
               "run,rank,cpu_total_us\n2,,3.000\n1,0,2.000\n1,1,1.000\n");
   expect_text(OUTPUT("tracecsv j/*.json" BY_RUN_AND_RANK), "run,rank,cpu_total_us\n2,,5.000\n1,,4.000\n");
 }
+
+Test(devices, of_equally_long_calls_the_same_one_gives_the_launch_settings) {
+  for (int blocks = 1; blocks <= 2; blocks++) {
+    begin_trace("");
+    add_kernel("sgemm", 0, 7, 10, 5, text_of("\"grid\": [%d, 1, 1]", blocks));
+    end_trace(text_of("%d.json", blocks));
+  }
+  expect_text(OUTPUT("tracecsv kernels -q 1.json 2.json --columns calls,grid"),
+              "calls,grid\n2,\"[2, 1, 1]\"\n");
+  expect_text(OUTPUT("tracecsv kernels -q 2.json 1.json --columns calls,grid"),
+              "calls,grid\n2,\"[2, 1, 1]\"\n");
+}
