@@ -1,7 +1,6 @@
 // Views of text, a growing text buffer, and UTF-8.
 #pragma once
 
-#include "base/gnu.h"
 #include "base/memory.h"
 
 #include <locale.h>
