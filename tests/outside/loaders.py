@@ -41,7 +41,9 @@ assert traces
 for trace in traces:
     events = tracecsv("events", trace)
     ops = Counter(event["name"] for event in events if event["kind"] == "op")
-    steps = [str(step) for step in sorted({int(event["step"]) for event in events if event["step"]})]
+    # These tools know only the steps that a trace marks.
+    marks = [event for event in events if event["name"].startswith("ProfilerStep")]
+    steps = sorted({mark["step"] for mark in marks}, key=int)
     check_tensorboard_plugin(trace, ops, steps, folder)
     check_holistic_trace_analysis(trace, ops, steps)
     print(f"{trace.parent.name}: both count {ops.total()} ops in {len(steps)} marked steps")
