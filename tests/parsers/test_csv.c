@@ -99,7 +99,7 @@ Test(csv, one_without_shares_is_still_known_to_be_shortened) {
     OUTPUT(
         "tracecsv $DATA/real/lenet --columns %s -o a.csv && tracecsv $DATA/real/lenet --columns %s -o b.csv",
         choices[i][0], choices[i][1]);
-    cr_expect_null(strstr(expect_code(run("tracecsv diff a.csv b.csv"), 0, "None of them changed"), "added"));
+    cr_expect_not(strstr(expect_code(run("tracecsv diff a.csv b.csv"), 0, "None of them changed"), "added"));
     REFUSES("shortened", "tracecsv gate a.csv b.csv --checks time");
   }
   write_file("a.csv", "name,self_cpu_us\nx,1\ny,2\n");
