@@ -1,7 +1,9 @@
 #include "pipeline/piece.h"
 
+#include "analyzers/reduce/reduce.h"
 #include "analyzers/timeline/open.h"
 #include "analyzers/timeline/steps.h"
+#include "base/parallel.h"
 
 // `member` is the trace's path within an archive, or "".
 static Piece *new_piece(const Input *input, const char *member) {
@@ -39,6 +41,24 @@ void piece_object(Piece *piece, const Consumer *consumer, const Error *reason) {
   object(piece, reason);
 }
 
+typedef struct {
+  Piece *piece;
+  const Consumer *consumer;
+  Timeline *timeline;
+  Error *error;
+  bool succeeded;
+} Survey;
+
+// Finding the steps is work for one thread, so a second runs ahead.
+static void survey_or_run_ahead(void *context, size_t task) {
+  Survey *survey = context;
+  if (task == 0)
+    survey->succeeded = census_entry_of_trace(&survey->piece->entry, survey->timeline,
+                                              survey->consumer->needs_steps, survey->error);
+  else if (survey->consumer->plan)
+    reduce_ahead(survey->timeline, survey->consumer->plan);
+}
+
 static void reduce(Piece *piece, const Consumer *consumer, const Input *input, Trace *trace,
                    unsigned threads) {
   Timeline timeline;
@@ -47,11 +67,12 @@ static void reduce(Piece *piece, const Consumer *consumer, const Input *input, T
   TimelineOptions options = consumer->timeline;
   options.captures = capture_files_for(consumer->captures, input, trace);
   timeline_open(&timeline, trace, &options, threads);
+  Survey survey = {piece, consumer, &timeline, &error, false};
+  parallel_for(timeline_useful_threads(&timeline), 2, survey_or_run_ahead, &survey);
   piece->may_be_front_end =
       trace->rank == BLANK && trace->device.count == 0 && timeline_steps(&timeline)->rule != STEPS_MARKED;
   piece->part = memory_zeroed(1, consumer->part_size);
-  if (!census_entry_of_trace(&piece->entry, &timeline, consumer->needs_steps, &error) ||
-      !consumer->reduce_trace(consumer->context, &timeline, piece->part, &error)) {
+  if (!survey.succeeded || !consumer->reduce_trace(consumer->context, &timeline, piece->part, &error)) {
     piece_object(piece, consumer, &error);
   } else if (consumer->describe_part) {
     consumer->describe_part(piece->part, piece);

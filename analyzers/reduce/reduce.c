@@ -136,39 +136,66 @@ static bool fill_breakdown(Timeline *timeline, Breakdown *breakdown, Error *erro
 }
 
 typedef struct {
+  AddRecords *add_records; // or NULL, for the breakdown
+  size_t breakdown;
+} Task;
+
+typedef struct {
   Timeline *timeline;
   Summary *summary;
-  RecordType records[RECORD_TYPE_COUNT];
+  Vec(Task) tasks;
   Error *errors; // by breakdown; empty for one that succeeded
-  bool has_replay;
 } Reduction;
 
+static void queue_records(Reduction *reduction, unsigned records) {
+  for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
+    if (records & RECORD_BIT(type) && RECORDERS[type].add)
+      vec_push(&reduction->tasks, (Task){RECORDERS[type].add, 0});
+}
+
 // The replay is the longest task, and goes first. Other threads begin with the sums, which need none of its
-// parts.
+// parts, and end with short tasks, so that all finish together.
+static void queue_tasks(Reduction *reduction, const Plan *plan) {
+  static const RowMeaning ORDER[] = {ROWS_OF_EVENTS, ROWS_OF_KERNELS, ROWS_OF_COSTS,
+                                     ROWS_OF_PATH,   ROWS_OF_FRAMES,  ROWS_OF_GAPS};
+  _Static_assert(COUNT_OF(ORDER) == COUNT_OF(COUNTERS), "each meaning has its turn");
+  queue_records(reduction, plan->records & RECORD_BIT(RECORDS_OF_FORECASTS));
+  for (size_t turn = 0; turn < COUNT_OF(ORDER); turn++)
+    for (size_t i = 0; i < plan->grouping_count; i++)
+      if (plan->groupings[i].meaning == ORDER[turn])
+        vec_push(&reduction->tasks, (Task){NULL, i});
+  queue_records(reduction, plan->records & ~RECORD_BIT(RECORDS_OF_FORECASTS));
+}
+
 static void run_task(void *context, size_t turn) {
   const Reduction *reduction = context;
   Summary *summary = reduction->summary;
-  size_t task = turn - reduction->has_replay;
-  if (turn < reduction->has_replay)
-    RECORDERS[RECORDS_OF_FORECASTS].add(reduction->timeline, summary);
-  else if (task >= summary->breakdowns.count)
-    RECORDERS[reduction->records[task - summary->breakdowns.count]].add(reduction->timeline, summary);
-  else if (fill_breakdown(reduction->timeline, &summary->breakdowns.items[task], &reduction->errors[task]))
-    reduction->errors[task].message[0] = '\0';
+  Task task = reduction->tasks.items[turn];
+  Error *error = &reduction->errors[task.breakdown];
+  if (task.add_records)
+    task.add_records(reduction->timeline, summary);
+  else if (fill_breakdown(reduction->timeline, &summary->breakdowns.items[task.breakdown], error))
+    error->message[0] = '\0';
+}
+
+void reduce_ahead(Timeline *timeline, const Plan *plan) {
+  for (size_t i = 0; i < plan->grouping_count; i++) {
+    if (plan->groupings[i].details & WITH_WALL) {
+      timeline_backward(timeline);
+      timeline_activity(timeline);
+    }
+  }
+  if (plan->records & RECORD_BIT(RECORDS_OF_FORECASTS))
+    timeline_works(timeline);
 }
 
 bool reduce_trace(Timeline *timeline, const Plan *plan, Summary *summary, Error *error) {
   summary_init(summary, plan);
   add_facts(timeline, summary);
   Reduction reduction = {timeline, summary, .errors = NEW_ZEROED(Error, plan->grouping_count)};
-  size_t record_count = 0;
-  for (RecordType type = 0; type < RECORD_TYPE_COUNT; type++)
-    if (plan->records & RECORD_BIT(type) && RECORDERS[type].add && type != RECORDS_OF_FORECASTS)
-      reduction.records[record_count++] = type;
-  reduction.has_replay = plan->records & RECORD_BIT(RECORDS_OF_FORECASTS);
-  const Trace *trace = timeline->trace;
-  parallel_for(threads_for_rows(timeline->threads, trace->host.count + trace->frames.count),
-               reduction.has_replay + plan->grouping_count + record_count, run_task, &reduction);
+  queue_tasks(&reduction, plan);
+  parallel_for(timeline_useful_threads(timeline), reduction.tasks.count, run_task, &reduction);
+  vec_free(&reduction.tasks);
   size_t failed = 0;
   while (failed < plan->grouping_count && !reduction.errors[failed].message[0])
     failed++;

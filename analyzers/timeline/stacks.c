@@ -232,7 +232,7 @@ static void graft_backward(const Builder *builder) {
   Stacks *stacks = builder->stacks;
   const Backward *backward = stacks->backward = timeline_backward(timeline);
   size_t count = backward->ops.count;
-  if (count == 0)
+  if (count == 0 || (dimension_is(builder->mode, OF_PYTHON) && !stacks->has_frames))
     return;
   StackTree *tree = &stacks->tree;
   Graft graft = {tree,

@@ -1,5 +1,7 @@
 #include "analyzers/timeline/timeline.h"
 
+#include "base/parallel.h"
+
 void timeline_init(Timeline *timeline, Trace *trace, const TimelineOptions *options, unsigned threads) {
   *timeline = (Timeline){.trace = trace,
                          .options = options,
@@ -7,6 +9,10 @@ void timeline_init(Timeline *timeline, Trace *trace, const TimelineOptions *opti
                          .step_types = options->step_types,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .published = PTHREAD_COND_INITIALIZER};
+}
+
+unsigned timeline_useful_threads(const Timeline *timeline) {
+  return threads_for_rows(timeline->threads, timeline->trace->host.count + timeline->trace->frames.count);
 }
 
 // No part needs itself, however indirectly, so no wait is for ever.

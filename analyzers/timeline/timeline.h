@@ -85,6 +85,9 @@ typedef struct {
 void timeline_init(Timeline *timeline, Trace *trace, const TimelineOptions *options, unsigned threads);
 void timeline_free(Timeline *timeline);
 
+// The threads worth starting for several passes over the spans.
+unsigned timeline_useful_threads(const Timeline *timeline);
+
 const void *timeline_claim_slowly(Timeline *timeline, LazyPart *part);
 
 // The part, once any thread that is making it has done so. On NULL the caller must make and publish it.
