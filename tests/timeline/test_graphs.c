@@ -113,3 +113,15 @@ Test(graphs, pieces_pair_in_order_and_shapes_that_differ_are_blank) {
                           0, "shapes in which they differ"),
               "module,input_shapes,calls\nMLP_0,[],2\nMLP_1,[],1\n");
 }
+
+Test(graphs, a_captured_backward_pass_is_no_python_frame) {
+  begin_trace("");
+  add_span("cuda_runtime", "cudaStreamBeginCapture", 1, 100, 1, "");
+  add_span("cpu_op", "autograd::engine::evaluate_function: ReluBackward0", 1, 110, 20, "");
+  add_span("cuda_runtime", "cudaLaunchKernel", 1, 115, 1, "\"correlation\": 1");
+  add_span("cuda_runtime", "cudaStreamEndCapture", 1, 190, 1, "");
+  add_replay(10000, RELU, 1, 7);
+  end_trace("t.json");
+  expect_holds(OUTPUT(KERNELS "t.json"), "ReluBackward0,1,80.000");
+  REFUSES("no Python frames", "tracecsv stacks t.json --by stack");
+}
