@@ -117,9 +117,8 @@ static int compare_ranks(const void *a, const void *b) {
   return compare_i64(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-bool rank_split_start(RankSplit *split, const TraceBuilder *builder, Error *error) {
-  const Trace *trace = &builder->trace;
-  *split = (RankSplit){.thread_ranks = rank_threads(&builder->trace)};
+bool rank_split_start(RankSplit *split, const Trace *trace, Error *error) {
+  *split = (RankSplit){.thread_ranks = rank_threads(trace)};
   split->goes_by_args = rank_by_args(trace, split->thread_ranks);
   bool has_ranks = false;
   for (size_t thread = 0; thread < pool_count(&trace->threads); thread++)

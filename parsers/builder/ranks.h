@@ -13,7 +13,7 @@ typedef struct {
   size_t next[TRACE_TABLE_COUNT]; // the first of those that has not been taken
 } RankSplit;
 
-bool rank_split_start(RankSplit *split, const TraceBuilder *builder, Error *error);
+bool rank_split_start(RankSplit *split, const Trace *trace, Error *error);
 // Copies one rank's events and threads to `part`, which has none. Take the ranks in their order.
 void rank_split_take(RankSplit *split, TraceBuilder *builder, int64_t rank, Trace *part);
 void rank_split_free(RankSplit *split);
