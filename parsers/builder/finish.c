@@ -183,7 +183,7 @@ static void swap_events(Trace *a, Trace *b) {
 static bool give_each_rank(TraceBuilder *builder, Error *error) {
   Trace *trace = &builder->trace;
   RankSplit split;
-  bool taken = rank_split_start(&split, &builder->trace, error);
+  bool taken = rank_split_start(&split, trace, error);
   trace->is_merged = split.ranks.count > 1;
   if (split.ranks.count == 1 && trace->rank == BLANK)
     trace->rank = split.ranks.items[0];
