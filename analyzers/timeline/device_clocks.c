@@ -17,6 +17,7 @@ typedef struct {
   uint32_t *sync;
   int64_t horizon;       // no queue delays work beyond this
   int64_t *shift;        // by row of `Trace.device`; BLANK until its stretch has ended
+  bool *is_queued;       // by row too: it starts as its stream's last work ends
   uint32_t *last_kernel; // by stream, or NONE
   DeviceClocks check;
 } Clocks;
@@ -25,6 +26,7 @@ typedef struct {
 typedef struct {
   size_t first;
   int64_t least, most; // the bounds of its shift
+  bool least_is_exact; // its work found its stream idle, and so began at its launch
   bool most_is_exact;  // its sync blocked, and so ended with the work
 } Stretch;
 
@@ -81,14 +83,14 @@ static bool is_suspect(Clocks *clocks) {
 }
 
 static Stretch stretch_from(size_t first) {
-  return (Stretch){first, -2 * TIME_LIMIT, 2 * TIME_LIMIT, false};
+  return (Stretch){first, -2 * TIME_LIMIT, 2 * TIME_LIMIT, false, false};
 }
 
 static Stretch stretch_of_event(const Clocks *clocks, uint32_t event, size_t position) {
   enum { BLOCKED = 200000 };
   const Events *host = &clocks->trace->host, *device = &clocks->trace->device;
   Stretch own = {position, host->start[clocks->launch[event]] - device->start[event],
-                 clocks->horizon - device->start[event], false};
+                 clocks->horizon - device->start[event], !clocks->is_queued[event], false};
   uint32_t sync = clocks->sync[event];
   // Where no shift could fit the work in before the sync's end, the fault is in its duration.
   if (sync != NONE && events_end(host, sync) - events_end(device, event) >= own.least - HARMLESS_SKEW) {
@@ -99,6 +101,7 @@ static Stretch stretch_of_event(const Clocks *clocks, uint32_t event, size_t pos
 }
 
 static void extend(Stretch *stretch, const Stretch *by) {
+  stretch->least_is_exact = by->least > stretch->least ? by->least_is_exact : stretch->least_is_exact;
   stretch->least = max_i64(stretch->least, by->least);
   stretch->most_is_exact = by->most < stretch->most ? by->most_is_exact : stretch->most_is_exact;
   stretch->most = min_i64(stretch->most, by->most);
@@ -108,8 +111,9 @@ static void extend(Stretch *stretch, const Stretch *by) {
 static int64_t shift_of(const Stretch *stretch) {
   if (stretch->least <= HARMLESS_SKEW && stretch->most >= -HARMLESS_SKEW)
     return 0;
-  return stretch->most_is_exact && stretch->most - HARMLESS_SKEW > stretch->least ? stretch->most
-                                                                                  : stretch->least;
+  int64_t late_return = stretch->least_is_exact ? HARMLESS_SKEW : 0;
+  return stretch->most_is_exact && stretch->most - late_return > stretch->least ? stretch->most
+                                                                                : stretch->least;
 }
 
 // Goes through one device's launched work.
@@ -194,7 +198,22 @@ static void shift_unlaunched(Clocks *clocks, const Rows *rows, const Rows *launc
   }
 }
 
+static void mark_queued(Clocks *clocks, const Rows *rows) {
+  enum { BACK_TO_BACK = 3000 };
+  const Events *device = &clocks->trace->device;
+  Vec(int64_t) stream_ends = {0};
+  vec_each (event, rows) {
+    vec_extend(&stream_ends, (size_t)device->thread[*event] + 1, -TIME_LIMIT);
+    int64_t *end = &stream_ends.items[device->thread[*event]];
+    // A longer overlap is a clock that jumped back, not a queue.
+    clocks->is_queued[*event] = llabs(device->start[*event] - *end) <= BACK_TO_BACK;
+    *end = events_end(device, *event);
+  }
+  vec_free(&stream_ends);
+}
+
 static void find_shifts(Clocks *clocks, const Rows *rows) {
+  mark_queued(clocks, rows);
   Rows launched = {0};
   vec_each (event, rows) {
     clocks->shift[*event] = clocks->launch[*event] == NONE ? 0 : BLANK;
@@ -227,6 +246,7 @@ static void correct(Clocks *clocks, Timeline *timeline) {
   clocks->sync = find_awaiting_syncs(timeline);
   clocks->horizon = horizon_of(trace);
   clocks->shift = NEW_ARRAY(int64_t, trace->device.count);
+  clocks->is_queued = NEW_ARRAY(bool, trace->device.count);
   forget_last_kernels(clocks);
   DeviceRows devices = rows_of_each_device(trace, NULL);
   vec_each (rows, &devices)
@@ -236,6 +256,7 @@ static void correct(Clocks *clocks, Timeline *timeline) {
   device_rows_free(&devices);
   free(clocks->sync);
   free(clocks->shift);
+  free(clocks->is_queued);
 }
 
 DeviceClocks timeline_correct_device_clocks(Timeline *timeline) {

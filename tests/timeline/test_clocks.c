@@ -113,6 +113,27 @@ Test(clock, a_device_that_is_never_idle_is_set_by_the_sync) {
   }
 }
 
+// The only launch waits for `queue`, behind work from before the recording; the sync returns `late`.
+static void write_short_queue(const char *file, double offset, double queue, double late) {
+  begin_trace("");
+  if (queue > 0)
+    add_span("kernel", "gemm", 7, 1e7 + offset, queue - 1, "");
+  add_kernel("gemm", 1e7, 7, 1e7 + queue + offset, 2000, "");
+  add_span("cuda_runtime", "cudaDeviceSynchronize", 1, 1e7 + 100, queue + 1900 + late, "");
+  end_trace(file);
+}
+
+Test(clock, a_short_queue_keeps_its_wait_and_a_late_sync_adds_none) {
+  const double queues_and_delays[][2] = {{50, 0}, {500, 0}, {900, 0}, {0, 500}}, offsets[] = {-5e6, 3.6e9};
+  for (size_t i = 0; i < COUNT_OF(queues_and_delays) * 2; i++) {
+    const double *given = queues_and_delays[i / 2];
+    write_short_queue("right.json", 0, given[0], given[1]);
+    write_short_queue("t.json", offsets[i % 2], given[0], given[1]);
+    expect_text(expect_code(run("tracecsv events <t.json"), 0, "clock was off"),
+                OUTPUT("tracecsv events <right.json"));
+  }
+}
+
 Test(clock, a_copy_that_was_waited_for_shows_that_one_of_two_devices_is_late) {
   begin_trace("");
   add_kernel("gemm", 10, 7, 10, 100, "");
